@@ -1,0 +1,10 @@
+from . import core as core
+from . import datasets as datasets
+from .campaigns import campaign as campaign
+from .errors import InputError as InputError
+from .recipes.compare import compare as compare
+from .recipes.personas import personas as personas
+from .recipes.profile import profile as profile
+from .recipes.rfm import rfm as rfm
+from .recipes.sites import sites as sites
+from .scoring.store import load as load

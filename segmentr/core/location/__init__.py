@@ -1,0 +1,1 @@
+"""Choosing sites: cover, median and market-share problems."""

@@ -1,0 +1,1 @@
+"""Files and frames in, typed tables and a receipt out; writers."""

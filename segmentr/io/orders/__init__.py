@@ -1,0 +1,1 @@
+"""An order log, on any engine, reduced to purchases per customer."""

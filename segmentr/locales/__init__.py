@@ -1,0 +1,1 @@
+"""Message catalogues: one gettext file for each language."""

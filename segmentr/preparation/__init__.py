@@ -1,0 +1,1 @@
+"""What each column of a customer table is, and its frozen transform."""

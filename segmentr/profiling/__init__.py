@@ -1,0 +1,1 @@
+"""From labels to traits, names and findings."""

@@ -1,0 +1,1 @@
+"""Documents, and their rendering as pages, charts and workbooks."""

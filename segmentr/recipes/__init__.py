@@ -1,0 +1,1 @@
+"""One package per recipe: its steps, its result and its report pages."""

@@ -1,0 +1,1 @@
+"""Frozen models: model.json, scoring, drift and SQL."""

@@ -1,0 +1,1 @@
+"""Jinja2 pages, macros and CSS for every report."""

@@ -1,0 +1,238 @@
+"""What a column of a customer table is, judged from its header and its values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from segmentr.errors import InputError, unknown_name
+from segmentr.messages import Text, msg
+from segmentr.preparation.bands import band_order
+from segmentr.preparation.features import (
+    NO,
+    YES,
+    Feature,
+    Kind,
+    Stored,
+    as_categories,
+    fingerprint,
+    level_key,
+    number_text,
+)
+
+if TYPE_CHECKING:
+    from segmentr.io.table import Table
+
+#: What `kinds=` may call a column; a list of levels makes it ordered.
+GIVEN_KINDS = ("number", "category", "date", "birth", "ignore")
+
+# A category this rare cannot define a segment, and could point to a person.
+_RARE_SHARE = 0.005
+_RARE_ROWS = 5
+_MOST_LEVELS = 60
+# With fewer rows, all values may differ by chance, so only the header can reveal an id.
+_ROWS_TO_TELL_IDS = 20
+# Beside fewer distinct values than this, a -1 or a 99 is just one more step on the scale.
+_VALUES_TO_TELL_SENTINELS = 8
+_FREE_TEXT_LENGTH = 40
+_YEARS = (1880, 2100)
+
+_PERSONAL = re.compile(
+    r"((first|last|full|given|family|middle|customer|client|contact|user|member|billing|shipping|nick) ?)?name"
+    r"|surname|forename|(.* )?(e ?mail|(tele)?phone|mobile|cell|fax|street|address)( (address|number|no|line))?( ?\d)?"
+    r"|(.* )?(notes?|comments?|remarks?|password|ssn|passport|iban|lat|latitude|lon|lng|longitude)"
+    r"|.*(姓名|昵称|邮箱|电话|手机号?码?|地址|备注|身份证号?|经度|纬度)"
+)
+_IDENTIFIER = re.compile(
+    r"(.* )?(id|uuid|guid|key|ref)|(customer|cust|client|user|member|account|card|row|order) ?(id|no|num|number)"
+    r"|index|unnamed \d+|.*(编号|序号|卡号|账号|id号)"
+)
+_CODE = re.compile(
+    r"(.* )?(id|code|cd|type|zip|zipcode|postcode|postal|region|state|district|area|country|city|branch|store"
+    r"|channel|category|cat|segment|cluster|group|status|gender|sex|occupation|job|industry|source|method"
+    r"|marital|race|department|zone|territory)|.*(代码|编码|类型|类别|邮编|地区|渠道|性别|职业)"
+)
+_QUANTITY = re.compile(
+    r"\b(n|num|number|count|total|sum|avg|mean|per|pct|share|days|months|years|amount|amt|spend|spent|price"
+    r"|fee|income|salary|revenue|sales|cost|charges?|balance|limit|value|score|visits|orders|purchases)\b"
+)
+_BIRTH = re.compile(r"birth|\bborn\b|\b[dy]ob\b|出生|生日")
+_YEAR = re.compile(r"\b(year|yr|since|joined)\b|年份")
+_EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A column's feature (None if it is left out), its stored cells, and why."""
+
+    feature: Feature | None
+    cells: pd.Series | None = None
+    reason: Text = ""
+
+
+def recognise(table: Table, column: str, *, wanted: bool = False) -> Finding:
+    """What `column` is. One that the user `wanted` is not left out for looking like an id or a name."""
+    header = _words(column)
+    cells = table.typed(column)
+    present = cells.dropna()
+    distinct = present.nunique()
+    if distinct <= 1:
+        return Finding(None, reason=msg("It has the same value for everyone, or none."))
+    if pd.api.types.is_datetime64_any_dtype(cells):
+        return Finding(Feature(column, "age" if _BIRTH.search(header) else "days_since", "date"), cells)
+    is_number = pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
+    if not wanted and (reason := _identifies(header, present, distinct, is_number)):
+        return Finding(None, reason=reason)
+    if is_number:
+        return _numeric(column, header, cells.astype(float), wanted)
+    is_ordered = isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.ordered
+    order = [str(level) for level in cells.cat.categories] if is_ordered else None
+    return _categorical(column, as_categories(cells), "text", wanted, order)
+
+
+def impose(table: Table, column: str, kind: str | Sequence[object]) -> Finding:
+    """`column` as the `kind` that the user says it is."""
+    reason = msg("You set its kind.")
+    if not isinstance(kind, str):
+        order = [str(level) for level in kind]
+        cells = as_categories(table.text(column))
+        known = {level_key(level) for level in order}
+        if len(known) < len(order) or len(known & {level_key(each) for each in cells.cat.categories}) < 2:
+            raise InputError(
+                f"kinds= must list the values of column {column!r} once each, from lowest to highest. "
+                f"It has values such as {list(cells.cat.categories[:5])}, but the list is {order}."
+            )
+        return Finding(_ordered(column, cells, "text", order), cells, reason)
+    if kind not in GIVEN_KINDS:
+        raise unknown_name("kind", kind, GIVEN_KINDS)
+    if kind == "ignore":
+        return Finding(None, reason=reason)
+    if kind == "number":
+        return Finding(Feature(column, "number", "number"), table.numbers(column).astype(float), reason)
+    cells = table.typed(column)
+    stored: Stored = "number" if pd.api.types.is_any_real_numeric_dtype(cells) else "text"
+    if kind == "category":
+        cells = as_categories(cells)
+        return Finding(_category(column, cells, stored), cells, reason)
+    if stored == "number" and cells.dropna().between(*_YEARS).all():
+        elapsed: Kind = "age" if kind == "birth" else "years_since"
+        return Finding(Feature(column, elapsed, "number"), cells.astype(float), reason)
+    elapsed = "age" if kind == "birth" else "days_since"
+    return Finding(Feature(column, elapsed, "date"), table.dates(column), reason)
+
+
+def is_identifier(column: str) -> bool:
+    """Whether the header alone says that the column names its rows."""
+    return bool(_IDENTIFIER.fullmatch(_words(column)))
+
+
+def _words(header: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[A-Za-z])", " ", header)
+    return " ".join(re.findall(r"[^\W_]+", spaced)).lower()
+
+
+def _identifies(header: str, present: pd.Series, distinct: int, is_number: bool) -> Text | None:
+    """Why the column tells customers apart instead of describing them, if it does."""
+    mostly_distinct = distinct > len(present) / 2
+    if _IDENTIFIER.fullmatch(header) and (mostly_distinct or distinct > _MOST_LEVELS):
+        return msg("It is an identifier.")
+    # "Email" or "Phone" may also head a yes-or-no answer, or a count of contacts.
+    is_answer = distinct == 2 or (is_number and present.between(0, 1000).all() and (present % 1 == 0).all())
+    is_choice = not is_number and distinct <= min(5, len(present) / 10) and "name" not in header
+    if _PERSONAL.fullmatch(header) and not (is_answer or is_choice):
+        return msg("It holds personal details or notes.")
+    if is_number:
+        if distinct < max(len(present), _ROWS_TO_TELL_IDS) or (present % 1 != 0).any():
+            return None
+        is_serial = present.max() - present.min() < 1.05 * distinct
+        is_long = present.min() >= 1e9
+        return (
+            msg("It is an identifier.") if (is_serial or is_long) and not _QUANTITY.search(header) else None
+        )
+    texts = pd.Series(present.unique()).astype(str)
+    if texts.str.fullmatch(_EMAIL).mean() > 0.5:
+        return msg("It holds personal details or notes.")
+    if distinct > _MOST_LEVELS and texts.str.len().median() > _FREE_TEXT_LENGTH:
+        return msg("It is free text.")
+    if distinct == len(present) > 2 and not band_order(list(texts[:_MOST_LEVELS])):
+        return msg("It is different for every customer.")
+    return None
+
+
+def _numeric(column: str, header: str, cells: pd.Series, wanted: bool) -> Finding:
+    values, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
+    if len(values) < 2:
+        return Finding(None, reason=msg("It has the same value for everyone, or none."))
+    is_whole = bool((values % 1 == 0).all())
+    are_years = is_whole and counts[(values >= _YEARS[0]) & (values <= _YEARS[1])].sum() > 0.95 * counts.sum()
+    if are_years and _BIRTH.search(header):
+        return Finding(Feature(column, "age", "number"), cells)
+    if are_years and _YEAR.search(header):
+        return Finding(Feature(column, "years_since", "number"), cells)
+    if values.tolist() == [0, 1]:
+        return Finding(Feature(column, "flag", "number"), as_categories(cells))
+    if is_whole and not _QUANTITY.search(header) and (_CODE.fullmatch(header) or values.tolist() == [1, 2]):
+        found = _categorical(column, as_categories(cells), "number", wanted, None)
+        return Finding(found.feature, found.cells, found.reason or msg("Its numbers are codes, not amounts."))
+    sentinels = _sentinels(values, counts)
+    reason: Text = ""
+    if sentinels:
+        reason = msg("{values:list} stands for no value.", values=[number_text(each) for each in sentinels])
+    return Finding(Feature(column, "number", "number", sentinels=sentinels), cells, reason)
+
+
+def _sentinels(values: np.ndarray, counts: np.ndarray) -> tuple[float, ...]:
+    """Stand-ins such as -1 and 999: repeated, at one end, and apart from the rest, in any unit."""
+    if len(values) < _VALUES_TO_TELL_SENTINELS:
+        return ()
+    found = []
+    for end, inner, other_end in ((0, 1, -2), (-1, -2, 1)):
+        digits = f"{abs(values[end]):.9e}".partition("e")[0].replace(".", "").rstrip("0")
+        is_apart = abs(values[end] - values[inner]) > abs(values[inner] - values[other_end]) / 8
+        is_only_negative = end == 0 and values[0] < 0 <= values[1]
+        is_nines = len(digits) >= 2 and set(digits) == {"9"}
+        if counts[end] >= 3 and ((is_only_negative and digits in ("1", "9")) or (is_nines and is_apart)):
+            found.append(float(values[end]))
+    return tuple(found)
+
+
+def _categorical(
+    column: str, cells: pd.Series, stored: Stored, wanted: bool, order: list[str] | None
+) -> Finding:
+    levels = list(cells.cat.categories)
+    keys = {level_key(level) for level in levels}
+    if keys <= {*YES, *NO} and keys & {*YES} and keys & {*NO}:
+        return Finding(Feature(column, "flag", stored), cells)
+    if order is None and stored == "text" and len(levels) <= _MOST_LEVELS:
+        order = band_order(levels)
+    if order:
+        return Finding(_ordered(column, cells, stored, order), cells)
+    feature = _category(column, cells, stored)
+    covered = cells.isin(feature.levels).sum() / cells.count()
+    if covered < 0.5 and not wanted:
+        return Finding(None, reason=msg("It has {n:count} values, nearly all of them rare.", n=len(levels)))
+    if not feature.rare:
+        return Finding(feature, cells)
+    reason = msg(
+        "Its rare values ({share:percent} of customers) do not steer the segments.", share=1 - covered
+    )
+    return Finding(feature, cells, reason)
+
+
+def _ordered(column: str, cells: pd.Series, stored: Stored, order: list[str]) -> Feature:
+    outside = {fingerprint(level) for level in cells.cat.categories} - {fingerprint(each) for each in order}
+    return Feature(column, "ordered", stored, tuple(order), tuple(sorted(outside)))
+
+
+def _category(column: str, cells: pd.Series, stored: Stored) -> Feature:
+    counts = cells.value_counts(sort=False)
+    fewest = max(min(_RARE_ROWS, len(cells) // 20), _RARE_SHARE * len(cells))
+    common = counts[counts >= fewest].sort_values(ascending=False, kind="stable").index[:_MOST_LEVELS]
+    is_common = counts.index.isin(common)
+    rare = tuple(sorted(map(fingerprint, counts.index[~is_common])))
+    return Feature(column, "category", stored, tuple(counts.index[is_common]), rare)

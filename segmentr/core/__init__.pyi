@@ -1,0 +1,1 @@
+from .geo.dbscan import GeoDBSCAN as GeoDBSCAN

@@ -20,7 +20,7 @@ from typing import Any, Literal, TypeAlias
 from babel import Locale, dates, lists, numbers
 
 Format: TypeAlias = Literal[
-    "text", "segment", "list", "count", "number", "decimal", "money", "exact_money", "short_money",
+    "text", "capital", "segment", "list", "count", "number", "decimal", "money", "exact_money", "short_money",
     "percent", "times", "km", "date", "month",
 ]  # fmt: skip
 
@@ -95,6 +95,11 @@ class Wording(string.Formatter):
         else:
             template = catalogue.ngettext(value.template, value.plural, round(value.values["n"]))
         return self.vformat(template, (), value.values)
+
+    def capital(self, value: object) -> str:
+        """Words that open a sentence or a name."""
+        words = self.text(value)
+        return words[:1].upper() + words[1:]
 
     def segment(self, name: str) -> str:
         """A segment's name in the reader's language."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -11,7 +11,7 @@ import pandas as pd
 from segmentr.messages import Format, Text
 
 if TYPE_CHECKING:
-    from segmentr.profiling.report.charts import Canvas, Spec
+    from segmentr.profiling.report.canvas import Canvas, Spec
 
 #: A group of fewer people than this could identify one of them, so a report gives no figures for it.
 SMALLEST_GROUP = 5
@@ -67,6 +67,7 @@ class Column:
     `emphasis` draws a bar behind each figure, shades it by size, or shades it either side of 100.
     `interval` names the columns that hold the figure's lower and upper bounds.
     `muted` names a boolean column: where it is true, the figure is greyed and not shaded.
+    `segment` marks a column that stands for one segment, and so is headed in its colour.
     """
 
     key: str
@@ -75,6 +76,7 @@ class Column:
     emphasis: Literal["bar", "heat", "index"] | None = None
     interval: tuple[str, str] | None = None
     muted: str | None = None
+    segment: str | None = None
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,6 @@ class Figure:
     columns: Sequence[Column]
     draw: Callable[[Canvas], Spec]
     note: Text = ""
-    wide: bool = False
 
 
 @dataclass(frozen=True)
@@ -159,3 +160,21 @@ class Document:
     segments: Mapping[str, Text] = field(default_factory=dict)
     neutral: frozenset[str] = frozenset()
     credits: Sequence[Text] = ()
+
+    def exhibits(self) -> Iterator[Table | Figure]:
+        """Every table and figure, in reading order."""
+
+        def within(blocks: Sequence[Block]) -> Iterator[Table | Figure]:
+            for block in blocks:
+                if isinstance(block, Table | Figure):
+                    yield block
+                elif isinstance(block, Card | Grid):
+                    yield from within(block.blocks)
+
+        for section in self.sections:
+            yield from within(section.blocks)
+
+    @property
+    def lead_table(self) -> Table | None:
+        """The first table, which terminals and notebooks show: the segments or the sites."""
+        return next((each for each in self.exhibits() if isinstance(each, Table)), None)

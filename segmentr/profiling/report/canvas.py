@@ -1,0 +1,169 @@
+"""What a chart is drawn with: the reader's words and colours, a width, axes and direct labels."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from segmentr.messages import Wording
+from segmentr.profiling.report import labels
+from segmentr.profiling.report.document import Column
+from segmentr.profiling.report.labels import Box
+from segmentr.profiling.report.palette import GREY, INK, WHITE, Palette
+
+if TYPE_CHECKING:
+    import altair as alt
+
+Spec: TypeAlias = "alt.Chart | alt.LayerChart"
+
+#: A chart across the page, and one in half of it or on a phone.
+WIDE_PX, NARROW_PX = 820, 400
+# A label further than this from its mark is tied to it by a line.
+_LEADER_PX = 8
+
+
+@dataclass(frozen=True)
+class Canvas:
+    wording: Wording
+    palette: Palette
+    width: int = WIDE_PX
+
+    @property
+    def is_wide(self) -> bool:
+        return self.width > NARROW_PX
+
+    def say(self, value: object, column: Column) -> str:
+        """One of `column`'s values, as the reader writes it."""
+        return self.wording.format_field(value, column.format)
+
+    def axis(self, values: Iterable[float], column: Column, pixels: float, *, zero: bool = True) -> Axis:
+        """An axis `pixels` long that holds `values`, with round ticks in the column's format."""
+        finite = [float(value) for value in values if math.isfinite(value)]
+        low, high = min(finite, default=0.0), max(finite, default=1.0)
+        if zero:
+            low, high = min(low, 0.0), max(high, 0.0)
+        ticks = _round_ticks(low, high, max(2, min(6, int(pixels / 55))), whole=column.format == "count")
+        is_money = column.format.endswith("money")
+        form = ("short_money" if ticks[1] - ticks[0] >= 10_000 else "money") if is_money else column.format
+        words = [self.wording.format_field(tick, form) for tick in ticks]
+        return Axis(ticks[0], ticks[-1], pixels, self.wording.text(column.label), ticks, words)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A linear scale that is known before drawing, so that labels can be placed in pixels."""
+
+    low: float
+    high: float
+    pixels: float
+    title: str = ""
+    ticks: Sequence[float] = ()
+    words: Sequence[str] = ()
+
+    def at(self, value: Any) -> Any:
+        """Pixels from the axis's low end."""
+        return (value - self.low) / (self.high - self.low) * self.pixels
+
+    def x(self, field: str) -> dict[str, Any]:
+        return self._channel(field, grid=False, domain=True, ticks=True, title=self.title.split("\n"))
+
+    def y(self, field: str) -> dict[str, Any]:
+        # The title lies flat above the axis, where it is read without turning one's head.
+        margin = max(map(labels.text_width, self.words), default=0) + 6
+        return self._channel(
+            field, title=self.title, titleAngle=0, titleAlign="left", titleX=-margin, titleY=-12
+        )
+
+    def _channel(self, field: str, **look: Any) -> dict[str, Any]:
+        ticks = json.dumps(list(self.ticks))
+        wording = f"{json.dumps(list(self.words))}[indexof({ticks}, datum.value)]"
+        return {
+            "field": field,
+            "type": "quantitative",
+            "scale": {"domain": [self.low, self.high], "nice": False, "zero": False},
+            "axis": {"values": list(self.ticks), "labelExpr": wording, **look} if self.ticks else None,
+        }
+
+
+def _round_ticks(low: float, high: float, steps: int, *, whole: bool) -> list[float]:
+    rough = ((high - low) or abs(high) or 1.0) / steps
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * (1 - 1e-9))
+    step = max(step, 1.0) if whole else step
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    return [float(f"{count * step:.12g}") for count in range(first, max(last, first + 1) + 1)]
+
+
+def marks(rows: pd.DataFrame | Sequence[Mapping[str, Any]], mark: str, /, **properties: Any) -> alt.Chart:
+    """A layer of one kind of mark. Users' text goes in as data, so Vega never takes it for an expression."""
+    import altair as alt
+
+    records = json.loads(pd.DataFrame(rows).to_json(orient="records", double_precision=12))
+    return alt.Chart({"values": records}, mark={"type": mark, **properties})
+
+
+def own(field: str) -> dict[str, str]:
+    """A mark property that each row holds ready to use: a colour, a size or a position in pixels."""
+    return {"expr": f"datum.{field}"}
+
+
+def layered(layers: Sequence[Spec], width: float, height: float) -> Spec:
+    import altair as alt
+
+    return alt.LayerChart(layer=list(layers), width=width, height=height)
+
+
+def words(rows: Sequence[Mapping[str, Any]], *, halo: bool = False, **look: Any) -> list[Spec]:
+    """Layers that write each row's `text` centred on its pixel `x` and `y`, over a white halo if asked."""
+    lifted = [{**row, "y": row["y"] - (labels.text_height(row["text"]) - labels.LINE_PX) / 2} for row in rows]
+    look = {"x": own("x"), "y": own("y"), "text": own("text"), "baseline": "middle", "fill": INK, **look}
+    under = {"stroke": WHITE, "strokeWidth": 3, "strokeJoin": "round", "opacity": 0.85}
+    return [marks(lifted, "text", **(look | extra)) for extra in ([under, {}] if halo else [{}])]
+
+
+def direct_labels(
+    texts: Sequence[str], around: Sequence[Box], size: tuple[float, float], avoid: Sequence[Box] = ()
+) -> list[Spec]:
+    """Layers that name each mark beside it, with a line to any label that had to move away."""
+    texts = [labels.wrap(text, min(170, size[0] * 0.42)) for text in texts]
+    written, leaders = [], []
+    for text, mark, box in zip(texts, around, labels.place(texts, around, size, avoid=avoid), strict=True):
+        box = box or mark
+        written.append({"x": box.x, "y": box.y, "text": text})
+        end_x = np.clip(mark.x, box.x - box.width / 2, box.x + box.width / 2)
+        end_y = np.clip(mark.y, box.y - box.height / 2, box.y + box.height / 2)
+        length = math.hypot(end_x - mark.x, end_y - mark.y)
+        if length > mark.width / 2 + _LEADER_PX:
+            rim = mark.width / 2 / length
+            x, y = mark.x + (end_x - mark.x) * rim, mark.y + (end_y - mark.y) * rim
+            leaders.append({"x": x, "y": y, "x2": end_x, "y2": end_y})
+    return [rules(leaders, stroke=GREY), *words(written, halo=True)]
+
+
+def rules(rows: Sequence[Mapping[str, Any]], **look: Any) -> Spec:
+    """Straight lines from each row's pixel `x` and `y` to its `x2` and `y2`."""
+    ends = {end: {"value": own(end)} for end in ("x", "y", "x2", "y2")}
+    return marks(rows, "rule", **look).encode(**ends)
+
+
+def legend(entries: Sequence[tuple[str, str]], top: float, width: float, left: float = 0) -> list[Spec]:
+    """Layers that list (text, colour) pairs in rows from `top` down, for what cannot be labelled in place."""
+    keys, x, y = [], left, top
+    for text, colour in entries:
+        text = labels.wrap(text, width - 16)
+        room = labels.text_width(text) + 30
+        if x > left and x + room - 14 > left + width:
+            x, y = left, y + labels.text_height(keys[-1]["text"]) + 5
+        keys.append({"x": x + 5, "y": y, "text": text, "colour": colour})
+        x += room
+    spot = {"x": own("x"), "y": own("y")}
+    return [
+        marks(keys, "square", size=100, opacity=1, fill=own("colour"), **spot),
+        marks(keys, "text", text=own("text"), align="left", baseline="middle", dx=10, fill=INK, **spot),
+    ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -48,7 +48,7 @@ class Canvas:
         low, high = min(finite, default=0.0), max(finite, default=1.0)
         if zero:
             low, high = min(low, 0.0), max(high, 0.0)
-        ticks = _round_ticks(low, high, max(2, min(6, int(pixels / 55))), whole=column.format == "count")
+        ticks = _round_ticks(low, high, max(2, min(6, int(pixels / 48))), whole=column.format == "count")
         is_money = column.format.endswith("money")
         form = ("short_money" if ticks[1] - ticks[0] >= 10_000 else "money") if is_money else column.format
         words = [self.wording.format_field(tick, form) for tick in ticks]
@@ -100,11 +100,11 @@ def _round_ticks(low: float, high: float, steps: int, *, whole: bool) -> list[fl
     return [float(f"{count * step:.12g}") for count in range(first, max(last, first + 1) + 1)]
 
 
-def marks(rows: pd.DataFrame | Sequence[Mapping[str, Any]], mark: str, /, **properties: Any) -> alt.Chart:
+def marks(rows: pd.DataFrame, mark: str, /, **properties: Any) -> alt.Chart:
     """A layer of one kind of mark. Users' text goes in as data, so Vega never takes it for an expression."""
     import altair as alt
 
-    records = json.loads(pd.DataFrame(rows).to_json(orient="records", double_precision=12))
+    records = json.loads(rows.to_json(orient="records", double_precision=12))
     return alt.Chart({"values": records}, mark={"type": mark, **properties})
 
 
@@ -119,37 +119,46 @@ def layered(layers: Sequence[Spec], width: float, height: float) -> Spec:
     return alt.LayerChart(layer=list(layers), width=width, height=height)
 
 
-def words(rows: Sequence[Mapping[str, Any]], *, halo: bool = False, **look: Any) -> list[Spec]:
+def words(
+    rows: pd.DataFrame | Sequence[tuple[float, float, str]], *, halo: bool = False, **look: Any
+) -> list[Spec]:
     """Layers that write each row's `text` centred on its pixel `x` and `y`, over a white halo if asked."""
-    lifted = [{**row, "y": row["y"] - (labels.text_height(row["text"]) - labels.LINE_PX) / 2} for row in rows]
+    frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=["x", "y", "text"])
+    lifted = frame.assign(y=frame["y"] - (frame["text"].map(labels.text_height) - labels.LINE_PX) / 2)
     look = {"x": own("x"), "y": own("y"), "text": own("text"), "baseline": "middle", "fill": INK, **look}
     under = {"stroke": WHITE, "strokeWidth": 3, "strokeJoin": "round", "opacity": 0.85}
     return [marks(lifted, "text", **(look | extra)) for extra in ([under, {}] if halo else [{}])]
 
 
 def direct_labels(
-    texts: Sequence[str], around: Sequence[Box], size: tuple[float, float], avoid: Sequence[Box] = ()
+    texts: Sequence[str],
+    around: Sequence[Box],
+    size: tuple[float, float],
+    avoid: Sequence[Box] = (),
+    inks: Sequence[str] = (),
 ) -> list[Spec]:
     """Layers that name each mark beside it, with a line to any label that had to move away."""
     texts = [labels.wrap(text, min(170, size[0] * 0.42)) for text in texts]
     written, leaders = [], []
     for text, mark, box in zip(texts, around, labels.place(texts, around, size, avoid=avoid), strict=True):
         box = box or mark
-        written.append({"x": box.x, "y": box.y, "text": text})
+        written.append((box.x, box.y, text))
         end_x = np.clip(mark.x, box.x - box.width / 2, box.x + box.width / 2)
         end_y = np.clip(mark.y, box.y - box.height / 2, box.y + box.height / 2)
         length = math.hypot(end_x - mark.x, end_y - mark.y)
         if length > mark.width / 2 + _LEADER_PX:
             rim = mark.width / 2 / length
             x, y = mark.x + (end_x - mark.x) * rim, mark.y + (end_y - mark.y) * rim
-            leaders.append({"x": x, "y": y, "x2": end_x, "y2": end_y})
-    return [rules(leaders, stroke=GREY), *words(written, halo=True)]
+            leaders.append((x, y, end_x, end_y))
+    inked = pd.DataFrame(written, columns=["x", "y", "text"]).assign(ink=list(inks) or INK)
+    return [shapes(leaders, "rule", stroke=GREY), *words(inked, halo=True, fill=own("ink"))]
 
 
-def rules(rows: Sequence[Mapping[str, Any]], **look: Any) -> Spec:
-    """Straight lines from each row's pixel `x` and `y` to its `x2` and `y2`."""
-    ends = {end: {"value": own(end)} for end in ("x", "y", "x2", "y2")}
-    return marks(rows, "rule", **look).encode(**ends)
+def shapes(rows: pd.DataFrame | Sequence[tuple[float, float, float, float]], mark: str, **look: Any) -> Spec:
+    """Rules or rects from each row's pixel `x` and `y` to its `x2` and `y2`."""
+    corners = ["x", "y", "x2", "y2"]
+    frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=corners)
+    return marks(frame, mark, **look).encode(**{corner: {"value": own(corner)} for corner in corners})
 
 
 def legend(entries: Sequence[tuple[str, str]], top: float, width: float, left: float = 0) -> list[Spec]:
@@ -164,6 +173,15 @@ def legend(entries: Sequence[tuple[str, str]], top: float, width: float, left: f
         x += room
     spot = {"x": own("x"), "y": own("y")}
     return [
-        marks(keys, "square", size=100, opacity=1, fill=own("colour"), **spot),
-        marks(keys, "text", text=own("text"), align="left", baseline="middle", dx=10, fill=INK, **spot),
+        marks(pd.DataFrame(keys), "square", size=100, opacity=1, fill=own("colour"), **spot),
+        marks(
+            pd.DataFrame(keys),
+            "text",
+            text=own("text"),
+            align="left",
+            baseline="middle",
+            dx=10,
+            fill=INK,
+            **spot,
+        ),
     ]

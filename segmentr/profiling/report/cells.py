@@ -106,7 +106,8 @@ def _least_width(head: Cell, cells: Sequence[Cell]) -> int:
 
 def _head(column: Column, canvas: Canvas) -> Cell:
     swatch = "" if column.segment is None else canvas.palette.segment(column.segment)
-    return Cell(canvas.wording.text(column.label), column.format not in WORDS, swatch=swatch)
+    bar = 0.0 if column.emphasis == "bar" else None
+    return Cell(canvas.wording.text(column.label), column.format not in WORDS, swatch=swatch, bar=bar)
 
 
 def _cells(table: Table, frame: pd.DataFrame, column: Column, canvas: Canvas) -> list[Cell]:
@@ -130,7 +131,8 @@ def _cells(table: Table, frame: pd.DataFrame, column: Column, canvas: Canvas) ->
                 cell = replace(cell, detail=canvas.wording.text(msg("{low} to {high}", low=low, high=high)))
             if column.emphasis and not (cell.muted or is_total):
                 cell = _emphasised(cell, float(value), scale, column, canvas)
-        cells.append(cell)
+        # An empty bar keeps the figure in line with those above it.
+        cells.append(replace(cell, bar=cell.bar or 0.0) if column.emphasis == "bar" else cell)
     return cells
 
 

@@ -23,12 +23,12 @@ from segmentr.profiling.report.canvas import (
     legend,
     marks,
     own,
-    rules,
+    shapes,
     words,
 )
 from segmentr.profiling.report.document import Column, Figure
 from segmentr.profiling.report.labels import Box
-from segmentr.profiling.report.palette import ACCENT, GREY, INK, MUTED, ink_on, mix
+from segmentr.profiling.report.palette import ACCENT, GREY, INK, MUTED, mix
 
 # Room at the left for an axis's figures, and at the right for half of the last one.
 _AXIS_PX = 60
@@ -83,28 +83,27 @@ def bars(
         greys = [mix(GREY, 1 - 0.5 * place / len(values)) for place in range(len(values) - 1)]
 
         top = 0.0
-        titles, drawn, whiskers = [], [], []
+        titles, drawn, whiskers, amounts = [], [], [], []
         for row, (name, colour) in enumerate(zip(names, _colours(canvas, frame, label), strict=True)):
             name = labels.wrap(name, canvas.width)
             height = thickness * len(values) if beside else labels.text_height(name) + 2
-            titles.append({"x": left - 8 if beside else 0, "y": top + height / 2, "text": name})
+            titles.append((left - 8 if beside else 0, top + height / 2, name))
             top += 0 if beside else height
             for value, texts, fill in zip(values, figures, [*greys, colour], strict=True):
                 cells = frame[[value.key, *(value.interval or ())]].iloc[row].astype(float).fillna(0)
                 zero, end, *bounds = left + x.at(np.append(0, cells))
                 middle = top + thickness / 2
                 drawn.append({"x": zero, "x2": end, "y": top, "y2": top + thickness - 1, "colour": fill})
-                drawn[-1] |= {"after": max(zero, end, *bounds) + 5, "middle": middle, "text": texts[row]}
+                amounts.append((max(zero, end, *bounds) + 5, middle, texts[row]))
                 if bounds:
-                    whiskers.append({"x": bounds[0], "x2": bounds[1], "y": middle, "y2": middle})
+                    whiskers.append((bounds[0], middle, bounds[1], middle))
                 top += thickness
             top += 9
-        corners = {corner: {"value": own(corner)} for corner in ("x", "x2", "y", "y2")}
         layers = [
-            marks(drawn, "rect", fill=own("colour")).encode(**corners),
-            rules(whiskers, stroke=INK, strokeWidth=1.2),
+            shapes(pd.DataFrame(drawn), "rect", fill=own("colour")),
+            shapes(whiskers, "rule", stroke=INK, strokeWidth=1.2),
             *words(titles, align="right" if beside else "left"),
-            *words([{"x": b["after"], "y": b["middle"], "text": b["text"]} for b in drawn], align="left"),
+            *words(amounts, align="left"),
         ]
         if len(values) > 1:
             last = INK if label.format == "segment" else canvas.palette.strong
@@ -141,7 +140,7 @@ def lines(
         across = canvas.axis(frame[x.key], x, width, zero=False)
         heights = frame[[end for line in drawn for end in (line.key, *(line.interval or ()))]]
         up = canvas.axis(heights.to_numpy(float).ravel(), replace(series[0], label=y), height, zero=zero)
-        colours = [canvas.palette.strong, ACCENT, "#009e73", "#cc79a7", "#56b4e9", "#e69f00"]
+        colours = [canvas.palette.strong, ACCENT, "#007a59", "#882255", "#332288", "#6b6b24"]
         layers, traces = [], []
         for place, line in enumerate(drawn):
             points = pd.DataFrame({"x": frame[x.key], "y": frame[line.key]}).astype(float)
@@ -154,20 +153,21 @@ def lines(
             dots = {"color": colour} if len(frame) <= _MOST_DOTS and line is not reference else False
             layer = marks(points, "line", color=colour, point=dots, **look)
             layers.append(layer.encode(x=across.x("x"), y=up.y("y")))
-            traces.append(_trace(across, up, points.dropna()))
-        avoid = [box for trace in traces for box in trace]
-        texts, anchors = [], []
-        if len(drawn) > 1:
-            for line, trace in zip(drawn, traces, strict=True):
-                if trace:
-                    texts.append(canvas.wording.text(line.label))
-                    anchors.append(_loneliest(trace, [b for t in traces if t is not trace for b in t]))
+            traces.append((_trace(across, up, points.dropna()), colour))
+        named = [(line.label, *traced) for line, traced in zip(drawn, traces, strict=True) if len(drawn) > 1]
+        avoid = [box for trace, _ in traces for box in trace]
         if marker:
             left = across.at(marker[0])
-            layers.append(rules([{"x": left, "x2": left, "y": 0, "y2": height}], stroke=ACCENT))
-            texts.append(canvas.wording.text(marker[1]))
-            anchors.append(_loneliest([Box(left, height * share, 4, 4) for share in (0.12, 0.88)], avoid))
-        return layered([*layers, *direct_labels(texts, anchors, (width, height), avoid)], width, height)
+            layers.append(shapes([(left, 0, left, height)], "rule", stroke=GREY))
+            avoid += (upright := [Box(left, top, 4, 4) for top in range(12, height, 6)])
+            named.append((marker[1], upright, MUTED))
+        texts, anchors, inks = [], [], []
+        for name, trace, ink in named:
+            if trace:
+                texts.append(canvas.wording.text(name))
+                anchors.append(_best_anchor(texts[-1], trace, avoid, (width, height)))
+                inks.append(ink)
+        return layered([*layers, *direct_labels(texts, anchors, (width, height), avoid, inks)], width, height)
 
     return Figure(key, title, alt, frame, [x, *drawn], draw, note)
 
@@ -181,9 +181,13 @@ def _trace(x: Axis, y: Axis, points: pd.DataFrame) -> list[Box]:
     return _boxes(x, y, across, np.interp(across, points["x"], points["y"]), 5)
 
 
-def _loneliest(spots: Sequence[Box], others: Sequence[Box]) -> Box:
-    """The spot furthest from all `others`, where a label cannot be taken for another line's."""
-    return max(spots, key=lambda a: min((np.hypot(a.x - b.x, a.y - b.y) for b in others), default=0))
+def _best_anchor(text: str, trace: Sequence[Box], everything: Sequence[Box], size: tuple[int, int]) -> Box:
+    """Where on a line to hang its label: as far from other marks as there is room for it right beside."""
+    own_boxes = set(trace)
+    others = np.array([box[:2] for box in everything if box not in own_boxes] or [(0, size[1])])
+    spots = sorted(trace[::3], key=lambda box: -np.hypot(*(others - box[:2]).T).min())
+    roomy = (box for box in spots if labels.place([text], [box], size, avoid=everything, reach_px=4)[0])
+    return next(roomy, spots[0])
 
 
 def bubbles(
@@ -231,7 +235,7 @@ def bubbles(
             )
             avoid += (trace := _trace(x_axis, y_axis, line))
             texts.append(canvas.wording.text(diagonal))
-            anchors.append(_loneliest(trace[10:-10], circles))
+            anchors.append(_best_anchor(texts[-1], trace, avoid, (width, height)))
         if bounds:
             whiskers = marks(points.assign(y=bounds[0], top=bounds[1]), "rule", stroke=own("colour"))
             layers.append(whiskers.encode(**position, y2={"field": "top"}))
@@ -274,19 +278,10 @@ def clouds(
         dots = marks(cells, "circle", fill=own("colour"), size=own("area"), opacity=0.6)
         titles = [labels.wrap(canvas.wording.text(column.label), width - 20) for column in (x, y)]
         layers = [
-            rules(
-                [{"x": 0, "y": height, "x2": x2, "y2": y2} for x2, y2 in ((width, height), (0, 0))],
-                stroke=GREY,
-            ),
+            shapes([(0, height, width, height), (0, height, 0, 0)], "rule", stroke=GREY),
             dots.encode(x=across.x("x"), y=up.y("y")),
-            *words(
-                [{"x": width, "y": height + labels.text_height(titles[0]), "text": titles[0]}],
-                align="right",
-                fill=MUTED,
-            ),
-            *words(
-                [{"x": 0, "y": -labels.text_height(titles[1]), "text": titles[1]}], align="left", fill=MUTED
-            ),
+            *words([(width, height + labels.text_height(titles[0]), titles[0])], align="right", fill=MUTED),
+            *words([(0, -labels.text_height(titles[1]), titles[1])], align="left", fill=MUTED),
             *direct_labels([canvas.say(name, segment) for name in sums.index], centres, (width, height)),
         ]
         return layered(layers, width, height)
@@ -312,46 +307,27 @@ def tiles(
         columns, rows = sorted(set(frame[x.key])), sorted(set(frame[y.key]), reverse=True)
         left = max(labels.text_width(canvas.say(row, y)) for row in rows) + 10
         width = (canvas.width - left) / len(columns)
-        names = [labels.wrap(canvas.say(name, segment), width - 10) for name in frame[segment.key]]
+        names = [labels.wrap(canvas.say(name, segment), width - 18) for name in frame[segment.key]]
         # Where a name would need more than two lines, the legend names the colours instead.
         named = canvas.is_wide and max(map(labels.text_height, names)) <= 2 * labels.LINE_PX
-        height = 58 if named else 42
-        cells = []
-        for row, (name, colour) in enumerate(zip(names, _colours(canvas, frame, segment), strict=True)):
-            across = left + width * columns.index(frame[x.key].iloc[row])
-            down = height * rows.index(frame[y.key].iloc[row])
-            figure = canvas.say(frame[value.key].iloc[row], value)
-            cells.append({"x": across + width / 2, "y": down + height / 2, "colour": colour})
-            cells[-1] |= {"ink": ink_on(colour), "text": f"{name}\n{figure}" if named else figure}
+        height = 54 if named else 42
         bottom = height * len(rows)
-        across_ticks = [
-            {"x": left + width * (place + 0.5), "y": bottom + 11, "text": canvas.say(tick, x)}
-            for place, tick in enumerate(columns)
-        ]
-        across_title = {
-            "x": (left + canvas.width) / 2,
-            "y": bottom + 29,
-            "text": canvas.wording.text(x.label),
-        }
-        up_ticks = [
-            {"x": 0, "y": height * (place + 0.5), "text": canvas.say(tick, y)}
-            for place, tick in enumerate(rows)
-        ]
-        up_title = {"x": 0, "y": -12, "text": canvas.wording.text(y.label)}
-        spot = {"x": {"value": own(f"x - {width / 2 - 1}")}, "y": {"value": own(f"y - {height / 2 - 1}")}}
+        figures = [canvas.say(figure, value) for figure in frame[value.key]]
+        cells = pd.DataFrame({"colour": _colours(canvas, frame, segment)})
+        cells["x"] = [left + width * columns.index(tick) for tick in frame[x.key]]
+        cells["y"] = [height * rows.index(tick) for tick in frame[y.key]]
+        cells["text"] = list(map("\n".join, zip(names, figures, strict=True))) if named else figures
+        body = cells.assign(x2=cells["x"] + width - 3, y2=cells["y"] + height - 3)
+        across = [(left + width * (at + 0.5), bottom + 9, canvas.say(t, x)) for at, t in enumerate(columns)]
+        across.append(((left + canvas.width) / 2, bottom + 28, canvas.wording.text(x.label)))
+        up = [(0.0, height * (at + 0.5), canvas.say(tick, y)) for at, tick in enumerate(rows)]
+        up.append((0, -12, canvas.wording.text(y.label)))
         layers = [
-            marks(
-                cells,
-                "rect",
-                fill=own("colour"),
-                width=width - 2,
-                height=height - 2,
-                align="left",
-                baseline="top",
-            ).encode(**spot),
-            *words(cells, fill=own("ink")),
-            *words([*across_ticks, across_title], fill=MUTED),
-            *words([*up_ticks, up_title], fill=MUTED, align="left"),
+            shapes(body, "rect", fill=own("colour"), opacity=0.22),
+            shapes(body.assign(x2=body["x"] + 5), "rect", fill=own("colour")),
+            *words(cells.assign(x=cells["x"] + width / 2, y=cells["y"] + height / 2 - 1)),
+            *words(across, fill=MUTED),
+            *words(up, fill=MUTED, align="left"),
         ]
         if not named:
             shown = dict.fromkeys(frame[segment.key])

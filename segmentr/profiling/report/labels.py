@@ -12,8 +12,9 @@ from rich.text import Text
 
 FONT_PX = 12
 LINE_PX = 14
-# A little over Arial's mean advance at FONT_PX; a Chinese character counts as two.
-CHARACTER_PX = 6.3
+# Arial's mean advance at FONT_PX, and those of its slim and broad letters. Chinese takes two cells.
+_CELL_PX = 6.3
+_ADVANCES_PX = dict.fromkeys(" !'(),-./:;Ifijlrt", 3.5) | dict.fromkeys("%&@ABCDGHKMNOQRUVWXYmw", 9.0)
 _GAP_PX = 3
 # Right and left first, as readers look there first, then above, below and the corners.
 _BEARINGS = [math.radians(degrees) for degrees in (0, 180, 270, 90, 315, 45, 225, 135)]
@@ -39,7 +40,10 @@ class Box(NamedTuple):
 
 
 def text_width(text: str) -> float:
-    return max(cell_len(line) for line in text.split("\n")) * CHARACTER_PX
+    def advance(letter: str) -> float:
+        return _ADVANCES_PX.get(letter) or (6.6 if letter.isascii() else _CELL_PX * cell_len(letter))
+
+    return max(sum(map(advance, line)) for line in text.split("\n"))
 
 
 def text_height(text: str) -> float:
@@ -50,7 +54,7 @@ def wrap(text: str, width_px: float) -> str:
     """`text` with line breaks, none of its lines wider than `width_px`."""
     if text_width(text) <= width_px:
         return text
-    lines = Text(text).wrap(Console(), max(2, int(width_px / CHARACTER_PX)), overflow="fold")
+    lines = Text(text).wrap(Console(), max(2, int(width_px / _CELL_PX)), overflow="fold")
     return "\n".join(line.plain.strip() for line in lines)
 
 

@@ -1,0 +1,1 @@
+"""Timings beside peers, and accuracy studies. Run `python -m benchmarks --help`."""

@@ -1,0 +1,1 @@
+"""Tables that mix numbers and categories: K-Prototypes, Gower distance and K-Medoids."""

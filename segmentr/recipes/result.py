@@ -45,8 +45,8 @@ class Result(ABC):
         path : path
             The file to write, ending in .html.
         **options
-            title, client, author, date, logo, brand_color, currency, locale, lang, omit and templates;
-            or config, a TOML file that holds any of them.
+            title, client, author, date, logo, brand_color, currency, locale, lang, omit, templates,
+            tiles and tiles_credit; or config, a TOML file that holds any of them.
         """
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"A report is an HTML file, so its name must end in .html: '{path}' does not.")

@@ -33,6 +33,8 @@ class Canvas:
     wording: Wording
     palette: Palette
     width: int = WIDE_PX
+    #: Where maps may fetch street tiles from, if the user asked for them.
+    tiles: str = ""
 
     @property
     def is_wide(self) -> bool:
@@ -104,8 +106,9 @@ def marks(rows: pd.DataFrame, mark: str, /, **properties: Any) -> alt.Chart:
     """A layer of one kind of mark. Users' text goes in as data, so Vega never takes it for an expression."""
     import altair as alt
 
-    records = json.loads(rows.to_json(orient="records", double_precision=12))
-    return alt.Chart({"values": records}, mark={"type": mark, **properties})
+    # As JSON text, the rows pass through Altair without being walked cell by cell.
+    data = {"values": rows.to_json(orient="records", double_precision=12), "format": {"type": "json"}}
+    return alt.Chart(data, mark={"type": mark, **properties})
 
 
 def own(field: str) -> dict[str, str]:

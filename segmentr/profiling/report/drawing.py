@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from dataclasses import dataclass
 from os import PathLike
@@ -33,7 +32,7 @@ _THEME = {
     },
 }  # fmt: skip
 # Control characters cannot stand in XML, even escaped.
-_NOT_XML = re.compile(r"\\u00(?:0[0-8bcef]|1[0-9a-f])|\\[bf]|(\\\\)")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _SLIDE_SCALE = 2.5
 
 
@@ -51,7 +50,8 @@ class Chart:
     def svg(self, *, titled: bool = True) -> str:
         import vl_convert
 
-        return vl_convert.vegalite_to_svg(self._spec(titled), config=_THEME, allowed_base_urls=[])
+        svg = vl_convert.vegalite_to_svg(self._spec(titled), config=_THEME, allowed_base_urls=[])
+        return _NOT_XML.sub(" ", svg)
 
     def png(self) -> bytes:
         import vl_convert
@@ -84,7 +84,7 @@ class Chart:
         body = re.sub(r"<[^>]+>", tidy, self.svg(titled=False))
         return re.sub(r"^<svg [^>]*(viewBox=\"[^\"]*\")>", r'<svg \1 aria-hidden="true">', body)
 
-    def _spec(self, titled: bool) -> str:
+    def _spec(self, titled: bool) -> dict[str, Any]:
         from altair.utils.schemapi import debug_mode
 
         with debug_mode(False):  # Checking each piece against the schema takes longer than drawing it.
@@ -96,7 +96,7 @@ class Chart:
             spec["title"] = {"text": labels.wrap(say(self.figure.title), width * 0.7).split("\n")}
             if self.figure.note:
                 spec["title"]["subtitle"] = labels.wrap(say(self.figure.note), width).split("\n")
-        return _NOT_XML.sub(lambda found: found[1] or " ", json.dumps(spec))
+        return spec
 
     def _repr_svg_(self) -> str:
         return self.svg()

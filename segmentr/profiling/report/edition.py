@@ -26,5 +26,6 @@ class Edition:
         sections = [section for section in document.sections if section.key not in style.omit]
         wording = Wording(style.lang, style.locale or style.lang, style.currency or None, document.segments)
         palette = Palette.of(style.brand_color, document.segments, document.neutral)
-        document = replace(document, title=style.title or document.title, sections=sections)
-        return cls(document, style, Canvas(wording, palette))
+        credits = [*document.credits, *filter(None, [style.tiles_credit])]
+        document = replace(document, title=style.title or document.title, sections=sections, credits=credits)
+        return cls(document, style, Canvas(wording, palette, tiles=style.tiles))

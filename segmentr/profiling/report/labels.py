@@ -15,7 +15,6 @@ LINE_PX = 14
 # Arial's mean advance at FONT_PX, and those of its slim and broad letters. Chinese takes two cells.
 _CELL_PX = 6.3
 _ADVANCES_PX = dict.fromkeys(" !'(),-./:;Ifijlrt", 3.5) | dict.fromkeys("%&@ABCDGHKMNOQRUVWXYmw", 9.0)
-_GAP_PX = 3
 # Right and left first, as readers look there first, then above, below and the corners.
 _BEARINGS = [math.radians(degrees) for degrees in (0, 180, 270, 90, 315, 45, 225, 135)]
 
@@ -65,6 +64,7 @@ def place(
     *,
     avoid: Sequence[Box] = (),
     reach_px: int = 240,
+    padding_px: int = 3,
 ) -> list[Box | None]:
     """A box for each text, as near its mark as is free; None where nothing within `reach_px` is.
 
@@ -73,7 +73,7 @@ def place(
     taken = [*marks, *avoid]
     placed: list[Box | None] = []
     for text, mark in zip(texts, marks, strict=True):
-        spots = (box for box in _around(mark, text, reach_px) if box.inside(*size))
+        spots = (box for box in _around(mark, text, reach_px, padding_px) if box.inside(*size))
         free = next((box for box in spots if not any(box.overlap(other) for other in taken)), None)
         placed.append(free)
         if free:
@@ -81,8 +81,8 @@ def place(
     return placed
 
 
-def _around(mark: Box, text: str, reach_px: int) -> Iterator[Box]:
-    width, height = text_width(text) + _GAP_PX, text_height(text) + _GAP_PX
+def _around(mark: Box, text: str, reach_px: int, padding_px: int) -> Iterator[Box]:
+    width, height = text_width(text) + padding_px, text_height(text) + padding_px
     if not mark.width:
         yield Box(mark.x, mark.y, width, height)
     for distance in range(1, reach_px + 2, 8):

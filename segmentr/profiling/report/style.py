@@ -41,6 +41,8 @@ class ReportOptions(TypedDict, total=False):
     lang: str | None
     omit: Sequence[str] | None
     templates: str | PathLike[str] | None
+    tiles: str | None
+    tiles_credit: str | None
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,9 @@ class Style:
         Keys of sections to leave out.
     templates : str
         A folder whose files replace the built-in templates of the same name.
+    tiles, tiles_credit : str
+        A street-tile address with {z}, {x} and {y}, and the credit that its provider asks for.
+        Tiles are fetched while the report is written, and embedded in its maps.
     """
 
     title: str = ""
@@ -80,6 +85,8 @@ class Style:
     lang: str = "en"
     omit: tuple[str, ...] = ()
     templates: str = ""
+    tiles: str = ""
+    tiles_credit: str = ""
 
     @classmethod
     def of(cls, **options: Unpack[ReportOptions]) -> Style:
@@ -108,6 +115,9 @@ class Style:
             raise InputError(f"locale must be one such as 'en_GB' or 'de_DE', not {self.locale!r}.") from None
         if self.templates and not Path(self.templates).is_dir():
             raise InputError(f"templates must be a folder, and {self.templates!r} is not one.")
+        is_tile_address = re.match(r"https?://", self.tiles) and all(f"{{{c}}}" in self.tiles for c in "zxy")
+        if self.tiles and not is_tile_address:
+            raise InputError(f"tiles must be a web address with {{z}}, {{x}} and {{y}}, not {self.tiles!r}.")
         if self.logo:
             _check_logo(Path(self.logo))
 

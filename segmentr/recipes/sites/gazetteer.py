@@ -1,0 +1,75 @@
+"""Names for places, such as "near Soho", from the GeoNames list that ships with the package."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
+
+from segmentr.core.geo import sphere
+from segmentr.messages import Message, msg
+
+CREDIT = msg(
+    "Place names: GeoNames (geonames.org), CC BY 4.0. Outlines: Natural Earth; borders are indicative."
+)
+
+# Further from a place than a short walk, or than the catchment, a point is named by distance and direction.
+_NEAR_KM = 1.0
+# A catchment this wide takes in a town: it is named after the largest, not after the nearest quarter.
+_TOWN_KM = 3.0
+_DIRECTIONS = (
+    msg("north"), msg("north-east"), msg("east"), msg("south-east"),
+    msg("south"), msg("south-west"), msg("west"), msg("north-west"),
+)  # fmt: skip
+
+
+@cache
+def places() -> pd.DataFrame:
+    """Every listed place: `name`, `name_zh` (in China), `lat`, `lon` and `population`."""
+    with files("segmentr.recipes.sites.geodata").joinpath("places.parquet").open("rb") as file:
+        table = pd.read_parquet(file)
+    return table.assign(lat=table["lat"] / 1000, lon=table["lon"] / 1000)
+
+
+@cache
+def _tree() -> KDTree:
+    vectors = sphere.unit_vectors(places()["lat"], places()["lon"])
+    return KDTree(vectors, leafsize=64, balanced_tree=False, compact_nodes=False)
+
+
+def local_names(rows: pd.DataFrame) -> list[Message]:
+    """The names of some `places`. Each carries its Chinese form, for that catalogue to choose."""
+    pairs = zip(rows["name"], rows["name_zh"], strict=True)
+    return [msg("{place_name}", place_name=name, place_name_zh=chinese or name) for name, chinese in pairs]
+
+
+def place_names(lat: ArrayLike, lon: ArrayLike, radius_km: float = 0.0) -> list[Message]:
+    """A distinct name for each point, given in WGS84 degrees. Earlier points get the plainer names."""
+    points = sphere.unit_vectors(lat, lon).reshape(-1, 3)
+    chosen = _tree().query(points)[1]
+    if radius_km >= _TOWN_KM:
+        population = places()["population"].to_numpy()
+        for row, nearby in enumerate(_tree().query_ball_point(points, sphere.chord(radius_km * 0.6))):
+            if nearby:
+                chosen[row] = nearby[population[nearby].argmax()]
+    anchors = _tree().data[chosen]
+    east, north = (sphere.displaced(anchors, *step) - anchors for step in ((1.0, 0.0), (0.0, 1.0)))
+    away = points - anchors
+    octants = np.round(np.arctan2((away * east).sum(axis=1), (away * north).sum(axis=1)) / (np.pi / 4))
+
+    names, seen = [], Counter[str]()
+    rows = zip(local_names(places().iloc[chosen]), sphere.distance_km(points, anchors), octants, strict=True)
+    for place, km, octant in rows:
+        name = msg("near {place}", place=place)
+        if km > max(_NEAR_KM, radius_km) or seen[str(name)]:
+            rounded = max(0.1, round(km, 1 if km < 3 else 0))
+            way = _DIRECTIONS[int(octant) % 8]
+            name = msg("{distance:km} {direction} of {place}", distance=rounded, direction=way, place=place)
+        seen[words := str(name)] += 1
+        names.append(name if seen[words] == 1 else msg("{name} ({number})", name=name, number=seen[words]))
+    return names

@@ -1,0 +1,1 @@
+"""Offline maps for the site report."""

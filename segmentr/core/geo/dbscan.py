@@ -109,7 +109,9 @@ def _check_degrees(lat_lon: Floats) -> None:
 def _checked_weights(sample_weight: ArrayLike, n_rows: int) -> Floats:
     weight = np.asarray(sample_weight, dtype=np.float64)
     if weight.shape != (n_rows,):
-        raise InputError(f"sample_weight must have one value for each of {n_rows:,} rows, not {weight.shape}.")
+        raise InputError(
+            f"sample_weight must have one value for each of {n_rows:,} rows, not {weight.shape}."
+        )
     if not (np.isfinite(weight).all() and weight.min() >= 0 and weight.any()):
         raise InputError("sample_weight must be finite and not negative, and not all weights may be zero.")
     return weight

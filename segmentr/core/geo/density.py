@@ -15,12 +15,14 @@ from segmentr.core.geo.cells import SMALLEST_SIDE, Cells, into_cells
 from segmentr.core.geo.sphere import EARTH_RADIUS_KM, Floats, Indices, Mask, chord
 from segmentr.core.threads import in_threads, kernel, kernel_array
 
-# Weights such as ten times 0.1 must reach 1 in whatever order they are added.
+# Weights such as three thirds must reach 1.
 _ROUNDING = 1e-9
 # eps spans two rows either way, and the five rows around a pole have the most cells within reach.
 _MOST_NEIGHBOURS = 256
 # Below this many pairs, trying them all is quicker than splitting the two sets further.
 _FEW_PAIRS = 512
+# Neighbours counted between looks at whether there are enough.
+_BLOCK = 128
 _POINTS_PER_TASK = 32_768
 
 
@@ -28,11 +30,11 @@ class _Grid(NamedTuple):
     """Points in cell order. Cell i holds ``start[i]:start[i + 1]``, inside the box `low[i]` to `high[i]`."""
 
     xyz: Floats
-    weight: Floats
+    weight: Indices
     start: Indices
     low: Floats
     high: Floats
-    total: Floats
+    total: Indices
 
 
 class _Rows(NamedTuple):
@@ -61,14 +63,14 @@ def dbscan(
     def on_cells(work: Callable[..., None], *arguments: Any) -> None:
         in_threads(lambda i: work(edges[i], edges[i + 1], *arguments), range(len(edges) - 1), n_jobs)
 
-    ordered = np.ones(n_points) if weight is None else kernel_array(weight[cells.order], np.float64)
+    units, needed = _whole_units(None if weight is None else weight[cells.order], n_points, min_samples)
     low, high = np.empty((2, n_cells, 3))
-    grid = _Grid(np.empty((n_points, 3)), ordered, cells.start, low, high, np.empty(n_cells))
+    grid = _Grid(np.empty((n_points, 3)), units, cells.start, low, high, np.empty(n_cells, np.int64))
     rows, limit = _rows(cells, side, eps), chord(eps_km) ** 2
     on_cells(_fill, grid, lat_lon, cells.order)
 
     core, has_core = np.zeros(n_points, np.bool_), np.zeros(n_cells, np.bool_)
-    on_cells(_find_cores, grid, rows, limit, min_samples * (1 - _ROUNDING), core, has_core)
+    on_cells(_find_cores, grid, rows, limit, needed, core, has_core)
 
     # Each task joins cells of its own span only, so threads never share a tree. Seams are closed afterwards.
     parent = np.arange(n_cells)
@@ -79,6 +81,15 @@ def dbscan(
     labels, is_core = np.empty(n_points, np.int64), np.empty(n_points, np.bool_)
     on_cells(_label, grid, rows, limit, core, _number(parent, has_core), cells.order, labels, is_core)
     return labels, is_core
+
+
+def _whole_units(weight: Floats | None, n_points: int, min_samples: float) -> tuple[Indices, int]:
+    """The weights and `min_samples` as integers, whose sums do not depend on the order of adding."""
+    if weight is None:
+        return np.ones(n_points, np.int64), int(np.ceil(min(min_samples, n_points + 1)))
+    units = 2**62 // (n_points + 1)
+    shares = np.minimum(weight / min_samples, 1)
+    return np.ceil(shares * units).astype(np.int64), int(units * (1 - _ROUNDING))
 
 
 def _rows(cells: Cells, side: float, eps: float) -> _Rows:
@@ -102,7 +113,7 @@ def _fill(first: int, stop: int, grid: _Grid, lat_lon: Floats, order: Indices) -
     for cell in range(first, stop):
         x0 = y0 = z0 = np.inf
         x1 = y1 = z1 = -np.inf
-        total = 0.0
+        total = 0
         for point in range(grid.start[cell], grid.start[cell + 1]):
             lat, lon = xyz[point, 0] * (np.pi / 180), xyz[point, 1] * (np.pi / 180)
             across = np.cos(lat)
@@ -116,35 +127,37 @@ def _fill(first: int, stop: int, grid: _Grid, lat_lon: Floats, order: Indices) -
 
 
 @kernel
-def _neighbours(rows: _Rows, cell: int, found: Indices) -> int:
-    """Put the other cells that may hold a point within eps of `cell` in `found`, and count them."""
-    own, column = rows.of_cell[cell], rows.column_of_cell
-    west = column[cell] / rows.columns[own] - rows.reach[own]
-    east = (column[cell] + 1) / rows.columns[own] + rows.reach[own]
+def _neighbours(rows: _Rows, cell: int, cursor: Indices, found: Indices) -> int:
+    """Put the other cells that may hold a point within eps of `cell` in `found`, and count them.
+
+    Cells are asked for in order, so `cursor` keeps the place in each of the five rows between calls.
+    """
+    start, number, row_columns, reach, of_cell, column = rows
+    own = of_cell[cell]
+    west = column[cell] / row_columns[own] - reach[own]
+    east = (column[cell] + 1) / row_columns[own] + reach[own]
     count = 0
-    for row in range(max(own - 2, 0), min(own + 3, len(rows.number))):
-        if abs(rows.number[row] - rows.number[own]) > 2:
+    for row in range(max(own - 2, 0), min(own + 3, len(number))):
+        if abs(number[row] - number[own]) > 2:
             continue
-        columns, first, stop = rows.columns[row], rows.start[row], rows.start[row + 1]
+        columns, first, stop = row_columns[row], start[row], start[row + 1]
         leftmost = int(np.floor(west * columns))
         width = int(np.floor(east * columns)) - leftmost
         if leftmost < 0:
             leftmost += columns
-        other, above = first, stop
-        while other < above:
-            middle = (other + above) >> 1
-            if column[middle] < leftmost:
-                other = middle + 1
-            else:
-                above = middle
+        other = cursor[row - own + 2]
+        if other < first or other > stop or column[other - 1] >= leftmost:
+            other = first
+        while other < stop and column[other] < leftmost:
+            other += 1
+        cursor[row - own + 2] = other
         for _ in range(stop - first):
             if other == stop:  # Round the back of the Earth.
                 other, leftmost = first, leftmost - columns
             if column[other] - leftmost > width:
                 break
-            if other != cell:
-                found[count] = other
-                count += 1
+            found[count] = other
+            count += other != cell
             other += 1
     return count
 
@@ -157,40 +170,44 @@ def _apart(xyz: Floats, a: int, b: int) -> float:
 @kernel
 def _box_gap(low: Floats, high: Floats, a: int, other_low: Floats, other_high: Floats, b: int) -> float:
     """The squared distance between two boxes. A point is a box with equal corners."""
-    gap = 0.0
-    for axis in range(3):
-        gap += max(low[a, axis] - other_high[b, axis], other_low[b, axis] - high[a, axis], 0.0) ** 2
-    return gap
+    x = max(low[a, 0] - other_high[b, 0], other_low[b, 0] - high[a, 0], 0.0)
+    y = max(low[a, 1] - other_high[b, 1], other_low[b, 1] - high[a, 1], 0.0)
+    z = max(low[a, 2] - other_high[b, 2], other_low[b, 2] - high[a, 2], 0.0)
+    return x**2 + y**2 + z**2
 
 
 @kernel
 def _find_cores(
-    first: int, stop: int, grid: _Grid, rows: _Rows, limit: float, needed: float, core: Mask, has_core: Mask
+    first: int, stop: int, grid: _Grid, rows: _Rows, limit: float, needed: int, core: Mask, has_core: Mask
 ) -> None:
     xyz, weight, start, low, high, total = grid
-    near = np.empty(_MOST_NEIGHBOURS, np.int64)
+    near, cursor = np.zeros(_MOST_NEIGHBOURS, np.int64), np.zeros(5, np.int64)
+    # The points around a cell, laid out for vector instructions. Memory is taken only as it is written.
+    around, mass = np.empty((3, len(core))), np.empty(len(core), np.int64)
     for cell in range(first, stop):
-        count, around = 0, total[cell]
-        if around < needed:
-            for i in range(_neighbours(rows, cell, near)):
+        lacking, count = needed - total[cell], 0
+        if lacking > 0:
+            n_near, available = _neighbours(rows, cell, cursor, near), 0
+            for i in range(n_near):
+                available += total[near[i]]
+            if available < lacking:
+                continue
+            for i in range(n_near):
                 if _box_gap(low, high, cell, low, high, near[i]) <= limit:
-                    around += total[near[i]]
-                    near[count] = near[i]
-                    count += 1
-        if around < needed:
-            continue
-        for point in range(start[cell], start[cell + 1]):
-            reached, unseen = total[cell], around - total[cell]
-            for i in range(count):
-                if reached >= needed or reached + unseen < needed:
-                    break
-                unseen -= total[near[i]]
-                if _box_gap(xyz, xyz, point, low, high, near[i]) <= limit:
                     for other in range(start[near[i]], start[near[i] + 1]):
-                        reached += weight[other] * (_apart(xyz, point, other) <= limit)
-                        if reached >= needed:
-                            break
-            if reached >= needed:
+                        around[0, count], around[1, count] = xyz[other, 0], xyz[other, 1]
+                        around[2, count], mass[count] = xyz[other, 2], weight[other]
+                        count += 1
+        for point in range(start[cell], start[cell + 1]):
+            x, y, z = xyz[point, 0], xyz[point, 1], xyz[point, 2]
+            reached = seen = 0
+            while reached < lacking and seen < count:
+                # Unsigned positions need no test for counting from the end, which would stop vectorising.
+                for j in range(np.uint64(seen), np.uint64(min(seen + _BLOCK, count))):
+                    gap = (x - around[0, j]) ** 2 + (y - around[1, j]) ** 2 + (z - around[2, j]) ** 2
+                    reached += mass[j] * (gap <= limit)
+                seen += _BLOCK
+            if reached >= lacking:
                 core[point] = has_core[cell] = True
 
 
@@ -216,14 +233,15 @@ def _join(
 ) -> None:
     """Unite each cell with the earlier ones that it touches: those before `first` at a seam, else the rest."""
     xyz, _, start, low, high, _ = grid
-    near, facing = np.empty(_MOST_NEIGHBOURS, np.int64), np.empty(len(core), np.int64)
+    near, cursor = np.zeros(_MOST_NEIGHBOURS, np.int64), np.zeros(5, np.int64)
+    facing = np.empty(len(core), np.int64)
     for cell in range(first, stop):
         if at_seam and rows.of_cell[cell] > rows.of_cell[first] + 2:
             break
         if not has_core[cell]:
             continue
         # Backwards, the closest rows come first, and they usually make the harder pairs needless.
-        for i in range(_neighbours(rows, cell, near) - 1, -1, -1):
+        for i in range(_neighbours(rows, cell, cursor, near) - 1, -1, -1):
             other = near[i]
             if other > cell or (other < first) != at_seam or not has_core[other]:
                 continue
@@ -303,14 +321,14 @@ def _label(
 ) -> None:
     """A border point takes its nearest core point's cluster; of two equally near, the lower number."""
     xyz, _, start, low, high, _ = grid
-    near = np.empty(_MOST_NEIGHBOURS, np.int64)
+    near, cursor = np.zeros(_MOST_NEIGHBOURS, np.int64), np.zeros(5, np.int64)
     for cell in range(first, stop):
         count, contested = -1, False
         for point in range(start[cell], start[cell + 1]):
             label = cluster[cell]
             if not core[point] and count < 0:
                 count = 0
-                for i in range(_neighbours(rows, cell, near)):
+                for i in range(_neighbours(rows, cell, cursor, near)):
                     if cluster[near[i]] >= 0:
                         contested |= cluster[near[i]] != label
                         near[count] = near[i]

@@ -75,11 +75,13 @@ def circle(vector: Floats, radius_km: float, corners: int = 72) -> Floats:
     return displaced(vector, radius_km * np.cos(turn), radius_km * np.sin(turn))
 
 
-def nearest(vectors: Floats, targets: Floats) -> tuple[Floats, Indices]:
+def nearest(vectors: Floats, targets: Floats, within_km: float = np.inf) -> tuple[Floats, Indices]:
     """For each point, the km to its nearest target and that target's position: (inf, -1) if there is none."""
     from scipy.spatial import KDTree
 
     if not len(targets):
         return np.full(len(vectors), np.inf), np.full(len(vectors), -1)
-    chords, which = KDTree(targets, balanced_tree=False).query(vectors)
-    return arc_km(chords), which
+    tree = KDTree(targets, balanced_tree=False)
+    chords, which = tree.query(vectors, distance_upper_bound=chord(within_km))
+    found = np.isfinite(chords)
+    return np.where(found, arc_km(chords), np.inf), np.where(found, which, -1)

@@ -133,7 +133,14 @@ class Grid:
     blocks: Sequence[Block]
 
 
-Block: TypeAlias = Paragraph | Heading | Stats | Points | Table | Figure | Card | Grid
+@dataclass(frozen=True)
+class Stack:
+    """Blocks one above another, to fill one side of a grid."""
+
+    blocks: Sequence[Block]
+
+
+Block: TypeAlias = Paragraph | Heading | Stats | Points | Table | Figure | Card | Grid | Stack
 
 
 @dataclass(frozen=True)
@@ -168,7 +175,7 @@ class Document:
             for block in blocks:
                 if isinstance(block, Table | Figure):
                     yield block
-                elif isinstance(block, Card | Grid):
+                elif isinstance(block, Card | Grid | Stack):
                     yield from within(block.blocks)
 
         for section in self.sections:

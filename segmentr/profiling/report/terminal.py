@@ -13,7 +13,7 @@ from rich.text import Text
 
 from segmentr.profiling.report import cells
 from segmentr.profiling.report.canvas import Canvas
-from segmentr.profiling.report.document import Block, Card, Grid, Points, Stats, Table
+from segmentr.profiling.report.document import Block, Card, Grid, Points, Stack, Stats, Table
 from segmentr.profiling.report.edition import Edition
 
 _WIDTH = 100
@@ -30,7 +30,7 @@ def summary(edition: Edition) -> str:
 def _prose(blocks: Sequence[Block], canvas: Canvas) -> Iterator[str]:
     say = canvas.wording.format_field
     for block in blocks:
-        if isinstance(block, Grid | Card):
+        if isinstance(block, Card | Grid | Stack):
             yield from _prose(block.blocks, canvas)
         elif isinstance(block, Stats):
             yield "\n".join(f"{say(s.value, s.format):>12}  {say(s.label, 'text')}" for s in block.items)

@@ -38,7 +38,7 @@ _NEAR_ROWS = 50_000
 
 #: Columns that are lined up with runs of spaces, and may have single spaces inside.
 _ALIGNED = "  "
-_SEPARATORS = ("\t", ";", ",", "|", "，", "\x01", _ALIGNED, " ")
+_SEPARATORS = ("\t", ";", ",", "|", "，", "\x01", " ", _ALIGNED)
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -268,4 +268,5 @@ def _separator(head: Sequence[str], given: str | None) -> str:
     if not best:
         return ","
     # Decimal commas and addresses split lines evenly too, so a rarer separator wins when it does as well.
-    return next(separator for separator, score in scores.items() if score >= 0.9 * best)
+    rivals = [separator for separator, score in scores.items() if score >= 0.9 * best]
+    return max(rivals, key=scores.__getitem__) if rivals[0] == " " else rivals[0]

@@ -1,4 +1,20 @@
+from .algorithms import ALGORITHMS as ALGORITHMS
+from .choosing import choose_k as choose_k
+from .distances import distance_matrix as distance_matrix
+from .fitting import cluster as cluster
 from .geo.dbscan import GeoDBSCAN as GeoDBSCAN
+from .indices import internal_indices as internal_indices
+from .methods.cure import CURE as CURE
+from .methods.density import DBSCAN as DBSCAN
+from .methods.density import HDBSCAN as HDBSCAN
+from .methods.fuzzy import FuzzyCMeans as FuzzyCMeans
+from .methods.hierarchy import DIANA as DIANA
+from .methods.hierarchy import Agglomerative as Agglomerative
+from .methods.kmeans import KMeans as KMeans
+from .methods.kmeans import MiniBatchKMeans as MiniBatchKMeans
+from .methods.kmodes import KModes as KModes
+from .methods.summaries import BIRCH as BIRCH
+from .methods.summaries import SOM as SOM
 from .mixed.centres import Centres as Centres
 from .mixed.encoding import encode as encode
 from .mixed.gower import gower_matrix as gower_matrix
@@ -6,3 +22,6 @@ from .mixed.kmedoids import KMedoids as KMedoids
 from .mixed.kprototypes import KPrototypes as KPrototypes
 from .mixed.silhouette import gower_silhouette as gower_silhouette
 from .mixed.silhouette import gower_silhouette_samples as gower_silhouette_samples
+from .validation import agreement as agreement
+from .validation import bootstrap_jaccard as bootstrap_jaccard
+from .views import project as project

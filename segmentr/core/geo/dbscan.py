@@ -79,7 +79,7 @@ class GeoDBSCAN(ClusterMixin, BaseEstimator):
             lat_lon = validate_data(self, X, dtype=np.float64, order="C")
         except ValueError as error:
             raise InputError(f"X must hold a latitude and a longitude in every row. {error}") from error
-        _check_degrees(lat_lon)
+        check_degrees(lat_lon)
         weight = None if sample_weight is None else _checked_weights(sample_weight, len(lat_lon))
         self.labels_, core = dbscan(lat_lon, weight, float(self.eps_km), self.min_samples, self.n_jobs)
         self.core_sample_indices_ = np.flatnonzero(core)
@@ -87,7 +87,7 @@ class GeoDBSCAN(ClusterMixin, BaseEstimator):
         return self
 
 
-def _check_degrees(lat_lon: Floats) -> None:
+def check_degrees(lat_lon: Floats) -> None:
     if lat_lon.shape[1] != 2:
         raise InputError(
             f"X must have two columns, latitude and longitude, but has {lat_lon.shape[1]} feature(s)."

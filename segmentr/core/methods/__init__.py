@@ -1,0 +1,1 @@
+"""The classic clustering methods, as estimators that take mixed tables of any size."""

@@ -1,0 +1,156 @@
+"""scikit-learn's density methods, with their settings chosen from the data and for any distance."""
+
+from __future__ import annotations
+
+import numpy as np
+from sklearn import cluster
+
+from segmentr.core.knee import knee
+from segmentr.core.methods.base import SampledClusterer
+from segmentr.core.mixed.encoding import FeatureWeights, Floats
+from segmentr.core.options import check_number
+from segmentr.core.sampling import Seed
+from segmentr.core.validation import NOISE, Labels
+
+
+class DBSCAN(SampledClusterer):
+    """Clusters of any shape, as dense regions; the rows between them are noise, labelled -1.
+
+    Parameters
+    ----------
+    eps : float, optional
+        Rows at most this far apart are neighbours. By default it comes from the knee of the k-distances.
+        Too small, and all is noise; too large, and all is one cluster.
+    min_samples : int, optional
+        The neighbours, itself included, that make a row a core row. More gives more noise. By default twice
+        the columns, from 4 to 20. On a sample with a given `eps`, it shrinks with the share sampled.
+    metric, feature_weights, max_rows, random_state
+        See `SampledClusterer`.
+
+    Attributes
+    ----------
+    eps_, min_samples_ : float, int
+        The settings that were used.
+    k_distances_ : ndarray
+        Each sampled row's distance to its `min_samples_`-th neighbour, rising: the curve to plot.
+    core_sample_indices_ : ndarray
+        The positions of the sampled core rows. A new row joins the nearest within `eps_`, or is noise.
+    labels_, sample_indices_, metric_
+        See `SampledClusterer`.
+
+    References
+    ----------
+    Ester, Kriegel, Sander and Xu (1996), "A density-based algorithm for discovering clusters".
+    """
+
+    def __init__(
+        self,
+        eps: float | None = None,
+        *,
+        min_samples: int | None = None,
+        metric: str = "auto",
+        feature_weights: FeatureWeights = None,
+        max_rows: int = 8_000,
+        random_state: Seed = 0,
+    ) -> None:
+        self.eps = eps
+        self.min_samples = min_samples
+        self.metric = metric
+        self.feature_weights = feature_weights
+        self.max_rows = max_rows
+        self.random_state = random_state
+
+    def _cluster(self, points: Floats) -> Labels:
+        self.min_samples_ = self._neighbours_needed()
+        rank = min(self.min_samples_, len(points))
+        self.k_distances_ = np.sort(self._ruler.nearest(points, points, rank)[0])
+        if self.eps is None:
+            self.eps_ = _radius(self.k_distances_)
+        else:
+            check_number("eps", self.eps, least=0, above=True)
+            self.eps_ = float(self.eps)
+        X, metric = self._ruler.for_sklearn(points)
+        radius = min(self._ruler.length(self.eps_), np.finfo(float).max)
+        found = cluster.DBSCAN(radius, min_samples=self.min_samples_, metric=metric).fit(X)
+        core = found.core_sample_indices_
+        self.core_sample_indices_ = self.sample_indices_[core]
+        self._anchor(points[core], found.labels_[core])
+        return found.labels_
+
+    def _neighbours_needed(self) -> int:
+        if self.min_samples is None:
+            # Sander et al. (1998) advise twice the dimensions; real tables fill far fewer than they have.
+            return int(np.clip(2 * self.n_features_in_, 4, 20))
+        check_number("min_samples", self.min_samples, least=1, whole=True)
+        share = 1 if self.eps is None else self._sampled_share
+        return max(round(self.min_samples * share), min(self.min_samples, 2))
+
+    def _assign(self, points: Floats) -> Labels:
+        if self._anchors is None or not len(self._anchors):
+            return np.full(len(points), NOISE)
+        apart, which = self._ruler.nearest(points, self._anchors)
+        return np.where(apart <= self.eps_, self._anchor_labels[which], NOISE)
+
+
+def _radius(k_distances: Floats) -> float:
+    return max(float(k_distances[knee(k_distances)]), 1e-12)
+
+
+class HDBSCAN(SampledClusterer):
+    """Clusters of any shape and of differing density, with no radius to choose. Noise is labelled -1.
+
+    Parameters
+    ----------
+    min_cluster_size : int, optional
+        The fewest rows that count as a cluster; by default 1% of them, and at least 10. On a sample it
+        shrinks with the share sampled.
+    min_samples : int, default 4
+        The neighbours that measure a row's density. More gives more noise and fewer bridges.
+    metric, feature_weights, max_rows, random_state
+        See `SampledClusterer`.
+
+    Attributes
+    ----------
+    min_cluster_size_ : int
+        The size that was used, in sampled rows.
+    labels_, sample_indices_, metric_
+        See `SampledClusterer`.
+
+    References
+    ----------
+    Campello, Moulavi and Sander (2013), "Density-based clustering based on hierarchical density estimates".
+    """
+
+    def __init__(
+        self,
+        min_cluster_size: int | None = None,
+        *,
+        min_samples: int = 4,
+        metric: str = "auto",
+        feature_weights: FeatureWeights = None,
+        max_rows: int = 8_000,
+        random_state: Seed = 0,
+    ) -> None:
+        self.min_cluster_size = min_cluster_size
+        self.min_samples = min_samples
+        self.metric = metric
+        self.feature_weights = feature_weights
+        self.max_rows = max_rows
+        self.random_state = random_state
+
+    def _cluster(self, points: Floats) -> Labels:
+        check_number("min_samples", self.min_samples, least=1, whole=True)
+        if self.min_cluster_size is None:
+            self.min_cluster_size_ = max(len(points) // 100, min(10, len(points) // 4), 2)
+        else:
+            check_number("min_cluster_size", self.min_cluster_size, least=2, whole=True)
+            self.min_cluster_size_ = max(round(self.min_cluster_size * self._sampled_share), 2)
+        X, metric = self._ruler.for_sklearn(points)
+        method = cluster.HDBSCAN(
+            self.min_cluster_size_,
+            min_samples=min(self.min_samples, len(points)),
+            metric=metric,
+            # A matrix of distances is ours to overwrite; the points are needed again.
+            copy=X is points,
+        )
+        return method.fit(X).labels_

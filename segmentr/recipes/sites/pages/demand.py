@@ -35,7 +35,8 @@ def hotspots(result: SitesResult, maps: Maps) -> Section:
     shown = found[found["people"] >= SMALLEST_GROUP].head(_MOST_HOTSPOTS)
     if shown.empty:
         text = msg(
-            "Demand is too thin or too evenly spread to show a hotspot. The choice of sites does not depend on one."
+            "Demand is too thin or too evenly spread to show a hotspot. The choice of sites does not depend "
+            "on one."
         )
         return Section("hotspots", msg("Hotspots"), msg("No hotspot stands out"), [Paragraph(text)])
     heading = plural(

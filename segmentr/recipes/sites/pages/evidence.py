@@ -123,17 +123,20 @@ def method(result: SitesResult) -> Section:
             radius=result.radius_km,
         ),
         "distance": msg(
-            "Sites were chosen together to make the demand-weighted distance to the nearest store least (the p-median problem)."
+            "Sites were chosen together to make the demand-weighted distance to the nearest store least (the "
+            "p-median problem)."
         ),
         "share": msg(
-            "Sites were chosen together to win the most demand in a Huff model, in which nearer and more attractive stores draw more."
+            "Sites were chosen together to win the most demand in a Huff model, in which nearer and more "
+            "attractive stores draw more."
         ),
     }
     steps = [
         Point(
             msg("Find the hotspots"),
             msg(
-                "DBSCAN on great-circle distances joined the places that have at least {people:count} people within {eps:km}.",
+                "DBSCAN on great-circle distances joined the places that have at least {people:count} people "
+                "within {eps:km}.",
                 people=result.min_samples,
                 eps=result.eps_km,
             ),
@@ -188,9 +191,11 @@ def _optimality(result: SitesResult) -> Message:
         return msg("No other choice from the same candidates does better: this was proven.")
     if result.gap is None:
         return msg(
-            "Sites were added one by one, then swapped and moved while that helped. A better choice may exist."
+            "Sites were added one by one, then swapped and moved while that helped. A better choice may "
+            "exist."
         )
     return msg(
-        "Sites were added one by one, then swapped while that helped. No choice from the same candidates can be more than {gap:percent} better.",
+        "Sites were added one by one, then swapped while that helped. No choice from the same candidates can "
+        "be more than {gap:percent} better.",
         gap=result.gap,
     )

@@ -49,7 +49,8 @@ def ranking(result: SitesResult) -> Section:
     )
     lead = msg(
         "Sites are ranked by what each adds to those above it. Demand in reach is all that lies within "
-        "{radius:km}; new demand is the part that no existing store and no higher-ranked site reaches. {unit}",
+        "{radius:km}; new demand is the part that no existing store and no higher-ranked site reaches. "
+        "{unit}",
         radius=result.radius_km,
         unit=msg("Demand is the sum of “{column}”.", column=result.weight)
         if result.weight

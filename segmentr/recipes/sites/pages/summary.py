@@ -27,7 +27,8 @@ def _headline(result: SitesResult) -> Message:
     if result.objective == "share":
         return plural(
             "One new site would lift the modelled market share from {before:percent} to {after:percent}",
-            "{n:count} new sites would lift the modelled market share from {before:percent} to {after:percent}",
+            "{n:count} new sites would lift the modelled market share from {before:percent} to "
+            "{after:percent}",
             n=n, before=curve.at[0, "market_share"], after=curve.at[n, "market_share"],
         )  # fmt: skip
     if result.objective == "distance" and len(result.stores):
@@ -44,8 +45,10 @@ def _headline(result: SitesResult) -> Message:
         )  # fmt: skip
     if len(result.stores):
         return plural(
-            "One new site would lift the demand within {radius:km} of a store from {before:percent} to {after:percent}",
-            "{n:count} new sites would lift the demand within {radius:km} of a store from {before:percent} to {after:percent}",
+            "One new site would lift the demand within {radius:km} of a store from {before:percent} to "
+            "{after:percent}",
+            "{n:count} new sites would lift the demand within {radius:km} of a store from {before:percent} "
+            "to {after:percent}",
             n=n, radius=result.radius_km, before=result.coverage_before, after=result.coverage,
         )  # fmt: skip
     return plural(
@@ -116,7 +119,8 @@ def _findings(result: SitesResult) -> Iterator[Point]:
         yield Point(
             terms.firmness(safe, len(sites)),
             msg(
-                "An area holds if at least {share:percent} of reruns, with other radii and resampled demand, also choose it.",
+                "An area holds if at least {share:percent} of reruns, with other radii and resampled demand, "
+                "also choose it.",
                 share=terms.SAFE_WIN_RATE,
             ),
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pandas as pd
 
-from segmentr.messages import Message, Text, msg
+from segmentr.messages import Message, Text, msg, plural
 from segmentr.profiling.report.document import Column
 from segmentr.recipes.sites.result import SitesResult
 

@@ -1,0 +1,1 @@
+"""A marketer's words for columns, traits and segments."""

@@ -85,7 +85,7 @@ def read_customers(
     choices = [Choice(name, msg("Left out"), msg("It is an identifier."), "id") for name in identifier]
     choices += _choices(findings)
     if described:
-        choices.append(Choice(_listed(described), msg("Profiled, but not clustered on"), option="describe"))
+        choices.append(Choice(listed(described), msg("Profiled, but not clustered on"), option="describe"))
     return Customers(
         frame,
         {name: feature for name, (feature, _) in kept.items()},
@@ -105,8 +105,8 @@ def read_day(day: date | str) -> date:
 def _resolved(table: Table, names: Columns, option: str) -> list[str]:
     if names is None:
         return []
-    listed = names if pd.api.types.is_list_like(names) else [names]
-    return list(dict.fromkeys(table.resolve(str(name), option=option) for name in listed))
+    several = names if pd.api.types.is_list_like(names) else [names]
+    return list(dict.fromkeys(table.resolve(str(name), option=option) for name in several))
 
 
 def _refuse_overlap(features: list[str], describe: list[str], identifier: list[str]) -> None:
@@ -144,7 +144,7 @@ def _choices(findings: Mapping[str, Finding]) -> list[Choice]:
     for name, each in findings.items():
         option = "kinds" if each.feature else "features"
         alike[_decision(each.feature), each.reason, option].append(name)
-    return [Choice(_listed(names), *decided) for decided, names in alike.items()]
+    return [Choice(listed(names), *decided) for decided, names in alike.items()]
 
 
 def _decision(feature: Feature | None) -> Text:
@@ -162,5 +162,6 @@ def _decision(feature: Feature | None) -> Text:
     }[feature.kind]
 
 
-def _listed(names: Sequence[str]) -> Text:
+def listed(names: Sequence[str]) -> Text:
+    """Columns as the subject of one line on the receipt."""
     return names[0] if len(names) == 1 else msg("{columns:list}", columns=list(names))

@@ -54,7 +54,8 @@ _BY_SQUARES = ("sqeuclidean", "euclidean")
 
 
 def _linkage(name: str) -> Callable[[], Any]:
-    return partial(Agglomerative, linkage=name)
+    # On real tables the plain cut gives one giant cluster and a few outliers.
+    return partial(Agglomerative, linkage=name, min_share=0.01)
 
 
 _TABLE = (

@@ -13,13 +13,13 @@ from sklearn.utils.validation import has_fit_parameter
 from segmentr.core.algorithms import ALGORITHMS, Algorithm, find_algorithm
 from segmentr.core.distances import Ruler, pick_distance
 from segmentr.core.methods.density import DBSCAN
-from segmentr.core.methods.kmodes import in_bands
+from segmentr.core.methods.kmodes import FEWEST_BANDS, in_bands
 from segmentr.core.mixed.encoding import Encoded, FeatureWeights, Table, checked_weights, encode
 from segmentr.core.mixed.kprototypes import KPrototypes
 from segmentr.core.options import check_number
 from segmentr.core.validation import Labels, by_size
 from segmentr.errors import InputError, unknown_name
-from segmentr.messages import Text, msg
+from segmentr.messages import Text, msg, plural
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def cluster(
     estimator.set_params(**{name: value for name, value in settings.items() if name in own})
     _set_options(estimator, method, options | _count(estimator, method, k, options))
 
-    fitted_on: Any = in_bands(table) if method.needs == "categories" else table
+    fitted_on: Any = _banded(table, k or 1) if method.needs == "categories" else table
     if k is not None and (distinct := count_distinct(fitted_on, k)) < k and method.takes_k:
         raise InputError(
             f"The table has only {distinct:,} distinct rows for {method.label}, too few for {k:,} clusters. "
@@ -110,6 +110,14 @@ def count_distinct(table: Encoded, enough: int) -> int:
         if len(seen) >= enough:
             break
     return len(seen)
+
+
+def _banded(table: Encoded, k: int) -> Encoded:
+    """In as few bands as leave `k` distinct rows."""
+    for n_bands in range(FEWEST_BANDS, max(FEWEST_BANDS, count_distinct(table, k)) + 1):
+        if count_distinct(banded := in_bands(table, n_bands), k) == k:
+            break
+    return banded
 
 
 def _count(estimator: Any, method: Algorithm, k: int | None, options: dict[str, Any]) -> dict[str, int]:
@@ -159,12 +167,19 @@ def _notes(estimator: Any, method: Algorithm, table: Encoded, distance: str, k: 
         )
     kinds = {column.kind for column in table.columns}
     if method.needs == "categories" and "numeric" in kinds:
-        yield msg("{method} needs categories, so numbers were cut into low, middle and high.", method=name)
+        yield msg("{method} needs categories, so numbers were cut into bands.", method=name)
     if distance != "gower" and not isinstance(estimator, KPrototypes):
         if "nominal" in kinds:
             yield msg("{method} needs numbers, so each category became a column of 0 and 1.", method=name)
         if np.isnan(table.values).any():
             yield msg("{method} needs complete rows, so a missing cell took its column's mean.", method=name)
+    if strays := getattr(estimator, "n_strays_", 0):
+        yield plural(
+            "{method} left {n:count} row on a tiny branch; it joined the nearest cluster.",
+            "{method} left {n:count} rows on tiny branches; they joined the nearest cluster.",
+            n=strays,
+            method=name,
+        )
     if isinstance(estimator, DBSCAN) and estimator.eps is None:
         yield msg(
             "DBSCAN took its radius, {eps:number}, from the knee in the distances at which each row has "

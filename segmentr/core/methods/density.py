@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 from sklearn import cluster
+from sklearn.metrics import adjusted_rand_score
 
 from segmentr.core.knee import knee
 from segmentr.core.methods.base import SampledClusterer
@@ -11,6 +14,10 @@ from segmentr.core.mixed.encoding import FeatureWeights, Floats
 from segmentr.core.options import check_number
 from segmentr.core.sampling import Seed
 from segmentr.core.validation import NOISE, Labels
+
+# At the knee a thin cluster may still be in pieces. The radius grows by a fifth, up to three times, to
+# find clusters that the next step leaves unchanged; further out, true neighbours begin to merge.
+_WIDER, _WIDENINGS, _UNCHANGED = 1.2, 3, 0.95
 
 
 class DBSCAN(SampledClusterer):
@@ -64,14 +71,17 @@ class DBSCAN(SampledClusterer):
         self.min_samples_ = self._neighbours_needed()
         rank = min(self.min_samples_, len(points))
         self.k_distances_ = np.sort(self._ruler.nearest(points, points, rank)[0])
+        X, metric = self._ruler.for_sklearn(points)
+
+        def run(eps: float) -> cluster.DBSCAN:
+            radius = min(self._ruler.length(eps), np.finfo(float).max)
+            return cluster.DBSCAN(radius, min_samples=self.min_samples_, metric=metric).fit(X)
+
         if self.eps is None:
-            self.eps_ = _radius(self.k_distances_)
+            self.eps_, found = _settled(run, self.k_distances_)
         else:
             check_number("eps", self.eps, least=0, above=True)
-            self.eps_ = float(self.eps)
-        X, metric = self._ruler.for_sklearn(points)
-        radius = min(self._ruler.length(self.eps_), np.finfo(float).max)
-        found = cluster.DBSCAN(radius, min_samples=self.min_samples_, metric=metric).fit(X)
+            self.eps_, found = float(self.eps), run(self.eps)
         core = found.core_sample_indices_
         self.core_sample_indices_ = self.sample_indices_[core]
         self._anchor(points[core], found.labels_[core])
@@ -92,8 +102,21 @@ class DBSCAN(SampledClusterer):
         return np.where(apart <= self.eps_, self._anchor_labels[which], NOISE)
 
 
-def _radius(k_distances: Floats) -> float:
-    return max(float(k_distances[knee(k_distances)]), 1e-12)
+def _settled(run: Callable[[float], cluster.DBSCAN], k_distances: Floats) -> tuple[float, cluster.DBSCAN]:
+    """The radius at the knee and its clusters, or a slightly wider one if they only settle there."""
+    # Most rows are not noise, so a bend in the lower half only parts a dense cluster from a sparse one.
+    upper = k_distances[len(k_distances) // 2 :]
+    # A row exactly at the radius must not be lost to rounding, and identical rows need a radius too.
+    at_knee = max(float(upper[knee(upper)]) * (1 + 1e-9), 1e-12)
+    first = current = at_knee, run(at_knee)
+    for _ in range(_WIDENINGS):
+        wider = current[0] * _WIDER, run(current[0] * _WIDER)
+        if wider[1].labels_.max() < 1:
+            break
+        if adjusted_rand_score(current[1].labels_, wider[1].labels_) > _UNCHANGED:
+            return current
+        current = wider
+    return first
 
 
 class HDBSCAN(SampledClusterer):
@@ -102,9 +125,9 @@ class HDBSCAN(SampledClusterer):
     Parameters
     ----------
     min_cluster_size : int, optional
-        The fewest rows that count as a cluster; by default 1% of them, and at least 10. On a sample it
+        The fewest rows that count as a cluster; by default the square root of their number. On a sample it
         shrinks with the share sampled.
-    min_samples : int, default 4
+    min_samples : int, default 3
         The neighbours that measure a row's density. More gives more noise and fewer bridges.
     metric, feature_weights, max_rows, random_state
         See `SampledClusterer`.
@@ -125,7 +148,7 @@ class HDBSCAN(SampledClusterer):
         self,
         min_cluster_size: int | None = None,
         *,
-        min_samples: int = 4,
+        min_samples: int = 3,
         metric: str = "auto",
         feature_weights: FeatureWeights = None,
         max_rows: int = 8_000,
@@ -141,7 +164,7 @@ class HDBSCAN(SampledClusterer):
     def _cluster(self, points: Floats) -> Labels:
         check_number("min_samples", self.min_samples, least=1, whole=True)
         if self.min_cluster_size is None:
-            self.min_cluster_size_ = max(len(points) // 100, min(10, len(points) // 4), 2)
+            self.min_cluster_size_ = max(int(len(points) ** 0.5), 2)
         else:
             check_number("min_cluster_size", self.min_cluster_size, least=2, whole=True)
             self.min_cluster_size_ = max(round(self.min_cluster_size * self._sampled_share), 2)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,50 +17,62 @@ from segmentr.core.mixed.encoding import FeatureWeights, Floats
 from segmentr.core.options import check_number
 from segmentr.core.sampling import Seed
 from segmentr.core.threads import kernel, kernel_array
-from segmentr.core.validation import Labels
+from segmentr.core.validation import NOISE, Labels
 from segmentr.errors import unknown_name
 
 LINKAGES = ("ward", "average", "complete", "single")
+# With many clusters, a branch is a stray only if it is also under this share of an average cluster.
+_STRAY_OF_AVERAGE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Dendrogram:
-    """The top of a tree, ready to draw. Leaf `i` stands at x = `i`.
+    """The top of a tree, ready to draw.
 
-    Each row of `x` and `height` is the four corners of one bracket. `cut` lies between the last merge
-    that was kept and the first that was undone.
+    Leaf `i` stands at x = `i` and holds the table's rows `leaves[i]`. Each row of `x` and `height` is the
+    four corners of one bracket. `cut` lies just below the lowest merge that was undone.
     """
 
     x: Floats
     height: Floats
-    leaf_rows: NDArray[np.intp]
-    leaf_labels: Labels
+    leaves: tuple[Labels, ...]
     cut: float
 
 
 class _Tree(SampledClusterer):
     n_clusters: int | None
     height: float | None
+    min_share: float
 
     def _grow(self, points: Floats) -> Floats:
         raise NotImplementedError
 
     def _cluster(self, points: Floats) -> Labels:
+        check_number("min_share", self.min_share, least=0)
         if self.height is None:
             self._check_count(self.n_clusters, len(points))
         else:
             check_number("height", self.height, least=0)
         self.linkage_ = self._grow(points)
-        return self._labels_at(self.n_clusters if self.height is None else self._count_at(self.height))
+        self._undone = self._merges_to_undo(len(points))
+        labels = _branches(self.linkage_, self._undone)
+        strays = labels == NOISE
+        self.n_strays_ = int(strays.sum())
+        if self.n_strays_:
+            labels[strays] = labels[~strays][self._ruler.nearest(points[strays], points[~strays])[1]]
+        return labels
 
-    def _count_at(self, height: float) -> int:
-        return int((self.linkage_[:, 2] > height).sum()) + 1
-
-    def _labels_at(self, n_clusters: int | None) -> Labels:
-        # Cut by the order of the merges: cutting by height gives too few clusters where heights tie.
-        ranked = self.linkage_.copy()
-        ranked[:, 2] = np.arange(1, len(ranked) + 1)
-        return hierarchy.fcluster(ranked, len(ranked) + 1 - (n_clusters or 1), "distance") - 1
+    def _merges_to_undo(self, n_rows: int) -> Labels:
+        if self.height is not None or self.n_clusters is None:
+            return np.flatnonzero(self.linkage_[:, 2] > self.height)
+        sizes = np.concatenate([np.ones(n_rows), self.linkage_[:, 3]])
+        lesser = sizes[self.linkage_[:, :2].astype(int)].min(axis=1)
+        wanted = self.n_clusters - 1
+        least = n_rows * min(self.min_share, _STRAY_OF_AVERAGE / self.n_clusters)
+        # A tree with too few branches of that size gives its largest.
+        least = min(least, np.sort(lesser)[-wanted])
+        # By the order of the merges: a cut by height gives too few clusters where heights tie.
+        return np.flatnonzero(lesser >= least)[::-1][:wanted]
 
     def dendrogram(self, leaves: int = 30) -> Dendrogram:
         """The top of the tree. For all of it, pass `linkage_` to SciPy's ``dendrogram``.
@@ -67,21 +80,35 @@ class _Tree(SampledClusterer):
         Parameters
         ----------
         leaves : int, default 30
-            The number of branches at the foot; more than 50 are hard to read. Never fewer than the clusters.
+            The number of branches at the foot; more than 50 are hard to read.
         """
-        n_clusters = int(self._anchor_labels.max()) + 1
-        drawn = hierarchy.dendrogram(self.linkage_, max(leaves, n_clusters), "lastp", no_plot=True)
+        check_number("leaves", leaves, least=2, whole=True)
+        drawn = hierarchy.dendrogram(self.linkage_, leaves, "lastp", no_plot=True)
         nodes = hierarchy.to_tree(self.linkage_, rd=True)[1]
-        members = [nodes[leaf].pre_order() for leaf in drawn["leaves"]]
         heights = np.concatenate([[0], self.linkage_[:, 2], self.linkage_[-1:, 2]])
+        lowest = self._undone.min(initial=len(self.linkage_))
         return Dendrogram(
             # SciPy stands its leaves at 5, 15, 25, ...
             x=(np.array(drawn["icoord"]) - 5) / 10,
             height=np.array(drawn["dcoord"]),
-            leaf_rows=self.sample_indices_[[rows[0] for rows in members]],
-            leaf_labels=self._anchor_labels[[rows[0] for rows in members]],
-            cut=float(heights[[-n_clusters - 1, -n_clusters]].mean()),
+            leaves=tuple(self.sample_indices_[nodes[leaf].pre_order()] for leaf in drawn["leaves"]),
+            cut=float(heights[lowest : lowest + 2].mean()),
         )
+
+
+def _branches(tree: Floats, undone: Labels) -> Labels:
+    """Each row's branch once the merges `undone` are cut. Rows that left above a cut are in none."""
+    n_rows, children = len(tree) + 1, tree[:, :2].astype(int).tolist()
+    is_cut = set((undone + n_rows).tolist())
+    above_cut = set(is_cut)
+    for node, pair in enumerate(children, n_rows):
+        if not above_cut.isdisjoint(pair):
+            above_cut.add(node)
+    labels, fresh = np.full(2 * n_rows - 1, NOISE if is_cut else 0), count()
+    for node in reversed(range(n_rows, 2 * n_rows - 1)):
+        for child in children[node - n_rows]:
+            labels[child] = next(fresh) if node in is_cut and child not in above_cut else labels[node]
+    return labels[:n_rows]
 
 
 class Agglomerative(_Tree):
@@ -96,6 +123,9 @@ class Agglomerative(_Tree):
         "single" follows any shape, but one bridge of rows joins two clusters. The others lie between.
     height : float, optional
         Cut here instead: clusters further apart than this, in the distance's unit, stay apart.
+    min_share : float, default 0
+        A branch with less than this share of the rows does not count towards `n_clusters`: its rows join
+        the nearest cluster. 0 is SciPy's cut; 0.01 stops a few outliers from using up the clusters.
     metric, feature_weights, max_rows, random_state
         See `SampledClusterer`.
 
@@ -103,6 +133,8 @@ class Agglomerative(_Tree):
     ----------
     linkage_ : ndarray of shape (n_sampled - 1, 4)
         The tree, in SciPy's format.
+    n_strays_ : int
+        The rows that `min_share` moved.
     labels_, sample_indices_, metric_
         See `SampledClusterer`.
     """
@@ -113,6 +145,7 @@ class Agglomerative(_Tree):
         *,
         linkage: str = "ward",
         height: float | None = None,
+        min_share: float = 0.0,
         metric: str = "auto",
         feature_weights: FeatureWeights = None,
         max_rows: int = 5_000,
@@ -121,6 +154,7 @@ class Agglomerative(_Tree):
         self.n_clusters = n_clusters
         self.linkage = linkage
         self.height = height
+        self.min_share = min_share
         self.metric = metric
         self.feature_weights = feature_weights
         self.max_rows = max_rows
@@ -149,6 +183,9 @@ class DIANA(_Tree):
         Where to cut. Ignored if `height` is given.
     height : float, optional
         Cut here instead: no cluster is wider than this, in the distance's unit.
+    min_share : float, default 0.01
+        A branch with less than this share of the rows does not count towards `n_clusters`: its rows join
+        the nearest cluster. An early split often shaves a row or two off a real group. 0 is the plain cut.
     metric, feature_weights, max_rows, random_state
         See `SampledClusterer`.
 
@@ -156,6 +193,8 @@ class DIANA(_Tree):
     ----------
     linkage_ : ndarray of shape (n_sampled - 1, 4)
         The tree, in SciPy's format.
+    n_strays_ : int
+        The rows that `min_share` moved.
     labels_, sample_indices_, metric_
         See `SampledClusterer`.
 
@@ -169,6 +208,7 @@ class DIANA(_Tree):
         n_clusters: int | None = 2,
         *,
         height: float | None = None,
+        min_share: float = 0.01,
         metric: str = "auto",
         feature_weights: FeatureWeights = None,
         max_rows: int = 3_000,
@@ -176,6 +216,7 @@ class DIANA(_Tree):
     ) -> None:
         self.n_clusters = n_clusters
         self.height = height
+        self.min_share = min_share
         self.metric = metric
         self.feature_weights = feature_weights
         self.max_rows = max_rows

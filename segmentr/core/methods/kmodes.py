@@ -14,7 +14,7 @@ from segmentr.core.mixed.kprototypes import KPrototypes
 from segmentr.core.sampling import sample_rows
 
 # Low, middle and high. K-Modes takes neighbouring bands as wholly unlike, so finer ones split real groups.
-_BANDS = 3
+FEWEST_BANDS = 3
 # Up to this many distinct numbers, such as a five-point scale, are categories as they stand.
 _FEW_VALUES = 5
 _BANDING_ROWS = 10_000
@@ -38,7 +38,7 @@ class KModes(KPrototypes):
         return super().fit(X, y, range(len(encode(X).columns)), sample_weight)
 
 
-def in_bands(table: Encoded) -> Encoded:
+def in_bands(table: Encoded, n_bands: int = FEWEST_BANDS) -> Encoded:
     """`table` with its numbers as categories: cut at their natural breaks, unless they take few values."""
     columns, values = list(table.columns), table.values.copy()
     for position, (column, cells) in enumerate(zip(table.columns, values, strict=True)):
@@ -48,8 +48,8 @@ def in_bands(table: Encoded) -> Encoded:
         # Sorted first, so that the order of the rows cannot matter.
         numbers = np.sort(cells[known])[sample_rows(known.sum(), _BANDING_ROWS)]
         centres = np.unique(numbers)
-        if len(centres) > _FEW_VALUES:
-            fitted = KMeans(_BANDS, n_init=3, random_state=0).fit(numbers[:, None])
+        if len(centres) > max(_FEW_VALUES, n_bands):
+            fitted = KMeans(n_bands, n_init=3, random_state=0).fit(numbers[:, None])
             centres = np.sort(fitted.cluster_centers_[:, 0])
         cells[known] = np.searchsorted((centres[1:] + centres[:-1]) / 2, cells[known])
         columns[position] = replace(

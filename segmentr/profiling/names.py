@@ -30,11 +30,12 @@ _MOST_CLAIMS = 3
 _MOST_OF_ROLE: dict[Role, int] = {"adjective": 2, "noun": 1, "placed": 1, "having": 2}
 
 # A name's merit is how well it picks out its segment, plus its claims' strengths by these weights,
-# less a price for each claim and for each letter past a comfortable length.
+# less a price for each claim, for each letter past a comfortable length and for a bare majority.
 _CLAIM_WEIGHTS = (0.6, 0.45, 0.3)
 _CLAIM_PRICE = 0.08
 _COMFORTABLE_LETTERS = 36
 _LETTER_PRICE = 0.008
+_COMFORTABLE_SHARE = 0.65
 _MOST_LETTERS = 60
 # Columns that were only profiled did not make the segments, so they name them only when far clearer.
 _DESCRIBED_WEIGHT = 0.6
@@ -101,11 +102,10 @@ def compose(phrases: Sequence[Phrase]) -> Text:
     """Phrases as one name. Each step is a template, so that a language can order them its own way."""
 
     def of(role: Role) -> list[Text]:
-        return [phrase.words for phrase in phrases if phrase.role == role]
+        return [each.words for each in sorted(phrases, key=lambda each: -each.order) if each.role == role]
 
     who = next(iter(of("noun")), msg("customers"))
-    # English puts short adjectives first: "young high-income customers".
-    for quality in sorted(of("adjective"), key=lambda words: -len(str(words))):
+    for quality in of("adjective"):
         who = msg("{quality} {who}", quality=quality, who=who)
     for where in of("placed"):
         who = msg("{who} {where}", who=who, where=where)
@@ -144,7 +144,7 @@ def _shortlist(claims: Sequence[Claim], strengths: NDArray[np.float64]) -> dict[
     shortlist: dict[Claim, float] = {}
     for at in np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths)]:
         claim = claims[at]
-        if not any(claim.phrase.words == kept.phrase.words for kept in shortlist):
+        if not any(str(claim.phrase.words) == str(kept.phrase.words) for kept in shortlist):
             shortlist[claim] = strengths[at]
         if len(shortlist) == _SHORTLIST:
             break
@@ -193,7 +193,8 @@ def _offers(
             )
             clarity = min(1.0, *(claim.phrase.clarity for claim in chosen))
             price = _CLAIM_PRICE * count + _LETTER_PRICE * max(0, length - _COMFORTABLE_LETTERS)
-            yield picks_out[key] * (1 + clarity) / 2 + strength - price, chosen, float(own[key])
+            price += max(0.0, _COMFORTABLE_SHARE - own[key])
+            yield picks_out[key] * (1 + 3 * clarity) / 4 + strength - price, chosen, float(own[key])
 
 
 def _go_together(claims: Sequence[Claim]) -> bool:

@@ -27,21 +27,19 @@ def portrait(
     meanings: Mapping[str, Meaning],
 ) -> Text:
     """The claims behind `name`, and the next strongest, each with its figure and everyone's."""
-    clauses: list[Text] = []
+    are: list[Text] = []
+    have: list[Text] = []
     covered: set[str] = set()
     for claim in (*name.claims, *(claim for claim in name.spare if claim.level != "range")):
-        if covered.isdisjoint(claim.columns) and len(clauses) < _PORTRAIT_CLAIMS:
+        if covered.isdisjoint(claim.columns) and len(are) + len(have) < _PORTRAIT_CLAIMS:
             covered.update(claim.columns)
-            column = claim.columns[0]
-            evidence = _evidence(claim, segment, sizes, columns[column], meanings[column])
-            words = claim.phrase.words
-            clauses.append(
-                msg("have {trait} ({evidence})", trait=words, evidence=evidence)
-                if claim.phrase.role == "having"
-                else msg("are {trait} ({evidence})", trait=words, evidence=evidence)
-            )
-    if clauses:
-        return msg("Most {traits:list}.", traits=clauses)
+            evidence = _evidence(claim, segment, sizes, columns[claim.columns[0]], meanings[claim.columns[0]])
+            clause = msg("{trait} ({evidence})", trait=claim.phrase.words, evidence=evidence)
+            (have if claim.phrase.role == "having" else are).append(clause)
+    if are and have:
+        return msg("Most are {are:list}, and have {have:list}.", are=are, have=have)
+    if are or have:
+        return msg("Most are {are:list}.", are=are) if are else msg("Most have {have:list}.", have=have)
     if len(sizes) == 1:
         return msg("Everyone is in this one segment, so there is nothing to compare it with.")
     return msg("No one trait is shared by most of these customers and also sets them apart.")

@@ -1,8 +1,10 @@
 """Vocabulary: what customers buy, use and answer, and for how long they have done so."""
 
+from dataclasses import replace
+
 from segmentr.messages import msg
 from segmentr.profiling.naming import ideas
-from segmentr.profiling.naming.concepts import Concept, adjective, having, noun
+from segmentr.profiling.naming.concepts import Concept, adjective, having, noun, placed
 
 #: What shops commonly sell, as a header spells it and as it reads before "buyers".
 GOODS = {
@@ -45,10 +47,10 @@ _JOINING = (
 )
 
 _SPEND = Concept(
-    rf"(amount )?{_SPENT}( amount| score| level)?|monetary( value)?|sales|revenue|gmv|{_ORDER}s amount"
+    rf"(amount )?{_SPENT}( amount| score| level)?|sales|revenue|gmv|{_ORDER}s amount"
     rf"|total {_ORDER} (amount|value)|(消费|购买|交易|订单|充值)(总?金?额|水平|得分|评分)|消费",
     high=noun(msg("big spenders"), ideas.PREMIUM, 1.2),
-    low=noun(msg("low spenders"), ideas.STEP_UP, 1.2),
+    low=noun(msg("light spenders"), ideas.STEP_UP, 1.2),
     middle=noun(msg("moderate spenders"), ideas.STEP_UP),
     some=adjective(msg("paying")),
     none=adjective(msg("non-paying"), ideas.ENTRY),
@@ -66,6 +68,11 @@ _RESPONSE = Concept(
     some=noun(msg("campaign responders"), ideas.FOLLOW_UP),
     none=having(msg("no campaign response"), clarity=0.6),
 )
+
+_CALLS = Concept(
+    r"call (duration|length)|通话时长", high=having(msg("longer calls")), low=having(msg("shorter calls"))
+)
+_OUTREACH = r"\b(contact|campaign|call)|营销|联系|触达"
 
 TENURE = Concept(
     rf"(tenure|seniority|(account|membership|relationship) (age|length)|(days|months|years) (as|with|on) \w+"
@@ -97,6 +104,7 @@ BUYING = (
         high=having(msg("large orders"), ideas.PREMIUM),
         low=having(msg("small orders"), ideas.STEP_UP),
     ),
+    replace(_SPEND, pattern=r"monetary( value)?", label=msg("spend")),
     _SPEND,
     Concept(
         r"c?ltv|clv|(customer )?lifetime value|profit|margin|arpu|[am]rr|(终身|生命周期)价值|利润",
@@ -139,7 +147,7 @@ BUYING = (
     Concept(
         r"(monthly|average) (charges?|bill|fees?)( amount)?|月均?(费用?|租|话费|账单)",
         high=having(msg("high bills"), ideas.LOYALTY),
-        low=having(msg("low bills"), ideas.CROSS_SELL),
+        low=having(msg("lower bills"), ideas.CROSS_SELL),
         middle=having(msg("mid-range bills")),
         worth=True,
     ),
@@ -274,22 +282,27 @@ ENGAGEMENT = (
         family=_RESPONSE,
     ),
     Concept(
-        r"(campaign|marketing) (contacts|calls)|campaigns?|contacts|(营销|联系|触达)次数",
-        high=adjective(msg("often-contacted")),
-        low=adjective(msg("seldom-contacted"), clarity=0.8),
+        r"(campaign|marketing)( contacts| calls)?|contacts|(营销|联系|触达)次数",
+        high=placed(msg("contacted often")),
+        low=placed(msg("contacted less often"), clarity=0.7),
+        label=msg("campaign contacts"),
+        beside=_OUTREACH,
     ),
     Concept(
         r"(previous|prior|past)( (contacts|calls|campaigns))?",
         some=adjective(msg("previously contacted"), ideas.FOLLOW_UP),
-        none=adjective(msg("newly contacted"), clarity=0.7),
+        none=placed(msg("not contacted before"), clarity=0.7),
         label=msg("previous contacts"),
-        beside=r"\b(contact|campaign|call)",
+        beside=_OUTREACH,
     ),
     Concept(
-        r"(call|contact) (duration|length)|通话时长",
-        high=having(msg("long calls")),
-        low=having(msg("short calls")),
+        r"duration",
+        high=_CALLS.high,
+        low=_CALLS.low,
+        label=msg("call duration"),
+        beside=r"^(contact|calls?)$",
     ),
+    _CALLS,
     Concept(
         r"(satisfaction|csat|nps)( (score|rating|level))?|满意度(评分)?",
         high=adjective(msg("more satisfied"), ideas.LOYALTY),

@@ -20,12 +20,14 @@ class Phrase:
 
     `idea` is something worth testing on such customers. `clarity` (0-1) is how much the words tell a
     reader who has not seen the table: names prefer the clearer of two equally true phrases.
+    Of two adjectives, the one with the lower `order` comes first: "young high-income female".
     """
 
     role: Role
     words: Text
     idea: Message | None = None
     clarity: float = 1.0
+    order: int = 1
 
     def about(self, **values: Text) -> Phrase:
         """This phrase with its ``{topic}`` or ``{value}`` filled in."""
@@ -58,6 +60,14 @@ class Concept:
 
 def adjective(words: Text, idea: Message | None = None, clarity: float = 1.0) -> Phrase:
     return Phrase("adjective", words, idea, clarity)
+
+
+def of_age(words: Text, idea: Message | None = None, clarity: float = 1.0) -> Phrase:
+    return Phrase("adjective", words, idea, clarity, order=0)
+
+
+def of_kind(words: Text, idea: Message | None = None, clarity: float = 1.0) -> Phrase:
+    return Phrase("adjective", words, idea, clarity, order=2)
 
 
 def noun(words: Text, idea: Message | None = None, clarity: float = 1.0) -> Phrase:

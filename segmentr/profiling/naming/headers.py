@@ -22,6 +22,7 @@ _ACRONYMS = frozenset({
     "sso", "tv", "uk", "usd", "vip",
 })  # fmt: skip
 
+_UNITS = "mm|cm|km|g|kg|lbs?|sqm|sqft|kwh|mb|gb|usd|eur|gbp|cny|k"
 _BRACKETED = re.compile(r"\s*[(（\[][^()（）\[\]]*[)）\]]\s*$")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]{2})(?=\d)")
 _PERIOD = (
@@ -31,8 +32,7 @@ _PERIOD = (
 # Words that say over what period, in what unit or of whom a thing is measured, but not what it is.
 _QUALIFIER = re.compile(
     rf"\b({_PERIOD}|total|average|mean|median|annual|yearly|monthly|weekly|daily|lifetime|estimated|current"
-    r"|customer|client|is|has|have|flag|yn|preferred|favou?rite|primary|main|top|usd|eur|gbp|cny|k"
-    r"|(day|week|month|year)(?= count$))\b"
+    r"|customer|client|is|has|have|flag|yn|preferred|favou?rite|primary|main|top)\b"
     r"|^(客户|用户|顾客|是否|有无|累计|平均|历史|常用|偏好|首选|主要|总|每?[年月周日](?![龄限纪份期])均?度?"
     r"|(最?近|过去)[\d一二三六半]+个?[天日周月年])+"
 )
@@ -52,6 +52,9 @@ class Header:
         stem, unit = (text[: bracket.start()], bracket[0]) if bracket and bracket.start() else (text, "")
         tokens = re.sub(r"_+|(?<=[a-zA-Z])\.(?=[a-zA-Z])", " ", _HUMP.sub(" ", stem)).split()
         words = " ".join(_word(token, shouted=stem.isupper() and len(stem) > 4) for token in tokens)
+        if not unit and (measured := re.fullmatch(rf"(.+) ({_UNITS})", words, re.IGNORECASE)):
+            words, unit = measured[1], f" ({measured[2]})"
+        words = re.sub(r"(?<=[a-z]{3}s) (day|week|month|year)$", r" per \1", words)
         return cls(words or text, unit.rstrip())
 
     @property
@@ -62,6 +65,14 @@ class Header:
     def thing(self) -> str:
         """What is counted or had: "support calls" for "number of support calls"."""
         return re.sub(r"^(has|is) | (flag|yn)$", "", _COUNTING.sub(r"\2", self.words))
+
+    @property
+    def spoken(self) -> str:
+        """The words as one would say them. A plural needs no "number of"."""
+        counted = _COUNTING.fullmatch(self.words)
+        if not counted:
+            return self.words
+        return counted[1] + (counted[2] if re.search(r"s\b", counted[2]) else f"{counted[2]} count")
 
     @property
     def is_cryptic(self) -> bool:

@@ -165,7 +165,7 @@ def read_meanings(
 
 
 def _recognised(header: Header, others: list[str]) -> Meaning:
-    words: Text = _COMMON_LABELS.get(header.words, re.sub(r"^number (?!of )", "number of ", header.words))
+    words: Text = _COMMON_LABELS.get(header.words, header.spoken)
     for reading in header.readings():
         for concept in _CONCEPTS:
             match = re.fullmatch(concept.pattern, reading)

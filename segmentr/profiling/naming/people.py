@@ -2,18 +2,27 @@
 
 from segmentr.messages import msg
 from segmentr.profiling.naming import ideas
-from segmentr.profiling.naming.concepts import Concept, Phrase, adjective, having, noun, placed
+from segmentr.profiling.naming.concepts import (
+    Concept,
+    Phrase,
+    adjective,
+    having,
+    noun,
+    of_age,
+    of_kind,
+    placed,
+)
 
 AGE = Concept(
     r"age( (in )?years| group| band| range| bracket| category)?|年龄段?|年纪|岁数",
-    high=adjective(msg("older")),
-    low=adjective(msg("younger"), ideas.STARTER),
+    high=of_age(msg("older")),
+    low=of_age(msg("younger"), ideas.STARTER),
     each=placed(msg("aged {value}")),
 )
 #: Ages in whole years, inclusive, whose words hold whatever the other customers' ages.
 LIFE_STAGES = (
-    (0, 34, adjective(msg("young"), ideas.STARTER, 1.1)),
-    (40, 59, adjective(msg("middle-aged"))),
+    (0, 34, of_age(msg("young"), ideas.STARTER, 1.1)),
+    (40, 59, of_age(msg("middle-aged"))),
     (60, 120, placed(msg("aged 60 and over"), ideas.PERSONAL, 1.1)),
 )
 
@@ -204,7 +213,7 @@ GROUPS = (
     ),
     Concept(
         r"((sales|purchase|order|booking|shopping) )?channel|(购买|销售|下单)?渠道",
-        each=adjective(msg("{value}")),
+        each=of_kind(msg("{value}")),
     ),
     Concept(
         r"(login )?(device|platform|browser|os)( type)?|(登录)?设备|终端", each=noun(msg("{value} users"))
@@ -213,19 +222,19 @@ GROUPS = (
         r"((product|order|purchase) )?(category|brand|department)|product( line)?|(商品|购买)?(品类|类目|品牌)",
         each=noun(msg("{value} buyers"), ideas.SPECIALIST),
     ),
-    Concept(r"(?P<topic>.+) service", each=having(msg("{value} {topic}"))),
+    Concept(r"(?P<topic>.+) service", each=of_kind(msg("{value} {topic}"))),
     Concept(
         r"((account|business|buyer|guest|user|travell?er) )?(type|segment|persona)|species|(客户)?(类型|类别)",
-        each=adjective(msg("{value}"), clarity=0.9),
+        each=of_kind(msg("{value}"), clarity=0.9),
     ),
 )
 
 #: Values with words of their own: the column they must be in (None for any), their pattern, the words.
 VALUES: tuple[tuple[Concept | None, str, Phrase], ...] = (
-    (None, r"female|wom[ae]n|女性?", adjective(msg("female"), clarity=0.8)),
-    (None, r"male|m[ae]n|男性?", adjective(msg("male"), clarity=0.8)),
-    (GENDER, r"f", adjective(msg("female"), clarity=0.8)),
-    (GENDER, r"m", adjective(msg("male"), clarity=0.8)),
+    (None, r"female|wom[ae]n|女性?", of_kind(msg("female"), clarity=0.8)),
+    (None, r"male|m[ae]n|男性?", of_kind(msg("male"), clarity=0.8)),
+    (GENDER, r"f", of_kind(msg("female"), clarity=0.8)),
+    (GENDER, r"m", of_kind(msg("male"), clarity=0.8)),
     (None, r"married|已婚", adjective(msg("married"))),
     (MARITAL, r"single|unmarried|never married|未婚|单身", adjective(msg("single"))),
     (None, r"divorced|离异|离婚", adjective(msg("divorced"))),
@@ -253,9 +262,9 @@ VALUES: tuple[tuple[Concept | None, str, Phrase], ...] = (
     (CONTRACT, r"month to month|monthly|按月|月付", placed(msg("on monthly contracts"), ideas.COMMIT)),
     (CONTRACT, r"(one|1) year|annual|yearly|一年|年付", placed(msg("on one-year contracts"))),
     (CONTRACT, r"(two|2) years?|两年", placed(msg("on two-year contracts"), ideas.LOYALTY)),
-    (None, r"urban|城镇", adjective(msg("urban"))),
-    (None, r"suburban|郊区", adjective(msg("suburban"))),
-    (None, r"rural|农村", adjective(msg("rural"))),
-    (None, r"pre ?paid|预付费", adjective(msg("prepaid"), ideas.COMMIT)),
-    (None, r"post ?paid|后付费", adjective(msg("postpaid"))),
+    (None, r"urban|城镇", of_kind(msg("urban"))),
+    (None, r"suburban|郊区", of_kind(msg("suburban"))),
+    (None, r"rural|农村", of_kind(msg("rural"))),
+    (None, r"pre ?paid|预付费", of_kind(msg("prepaid"), ideas.COMMIT)),
+    (None, r"post ?paid|后付费", of_kind(msg("postpaid"))),
 )

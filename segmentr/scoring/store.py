@@ -98,5 +98,5 @@ def _read_envelope(file: Path) -> _Envelope:
 
 def _damaged(file: Path, cause: object) -> InputError:
     return InputError(
-        f"{file} is damaged or is not a segmentr model ({cause}). Restore it, or fit and save the model again."
+        f"{file} is damaged or is not a segmentr model ({cause}). Restore it, or fit and save it again."
     )

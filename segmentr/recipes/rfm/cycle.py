@@ -1,0 +1,100 @@
+"""How long a silence has to be before it means something in this business."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from segmentr.io.orders import COMEBACK_DAYS
+from segmentr.scoring.rfm import active_days, day_numbers
+
+# Even for daily shoppers, a fortnight away is a holiday rather than a warning.
+_SHORTEST_STEP_DAYS = 14
+#: Silent for this many purchase cycles, a customer is at risk, and then may be lost.
+RISK_CYCLES, LOST_CYCLES = 2, 3
+# "New" lasts one cycle, within what people would call new.
+_NEW_DAYS = (30, 90)
+# In a young log everyone's first purchase is recent, so only its last quarter counts as new.
+_NEW_SHARE_OF_LOG = 0.25
+# Fewer customers than this say too little about how many come back.
+_LEAST_EVIDENCE = 30
+
+
+@dataclass(frozen=True)
+class WriteOff:
+    """A group is lost once under `comeback` of those as silent bought again, or untested, after `days`."""
+
+    comeback: float
+    days: int
+
+
+# It takes stronger evidence to write off a customer who has come back before.
+ONE_TIME, REPEAT = WriteOff(1 / 3, 180), WriteOff(1 / 5, 365)
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Thresholds in days. A `lost_*` is None where silent customers were seen to come back too often."""
+
+    cycle_days: int | None
+    active_days: int
+    risk_days: int
+    lost_one_time_days: int | None
+    lost_repeat_days: int | None
+    new_days: int | None
+
+
+def pace_of_log(customers: pd.DataFrame, span_days: int) -> Pace:
+    """The purchase cycle is the median, over repeat buyers, of their average days between purchases."""
+    recency, active = customers["recency"].to_numpy(), active_days(customers)
+    repeats = active > 0
+    if repeats.any():
+        # Several orders on one day are one visit: gaps cannot outnumber the days that they span.
+        gaps = np.minimum(customers["purchases"].to_numpy() - 1, active)[repeats]
+        cycle = round(float(np.median(active[repeats] / gaps)))
+        step = max(cycle, _SHORTEST_STEP_DAYS)
+    else:
+        cycle, step = None, max(int(np.quantile(recency, 0.25)), _SHORTEST_STEP_DAYS)
+
+    # How long each customer had been silent one come-back period ago, and whether they bought since.
+    earlier = day_numbers(customers["earlier_purchase"])
+    known = customers["earlier_purchase"].notna().to_numpy()
+    one_time = (earlier == day_numbers(customers["first_purchase"]))[known]
+    as_of = day_numbers(customers["last_purchase"].iloc[:1])[0] + recency[0]
+    silence, came_back = as_of - COMEBACK_DAYS - earlier[known], recency[known] < COMEBACK_DAYS
+    lost_one_time = _lost_after(silence[one_time], came_back[one_time], LOST_CYCLES * step, ONE_TIME)
+    lost_repeat = _lost_after(silence[~one_time], came_back[~one_time], LOST_CYCLES * step, REPEAT)
+    new_days = int(min(np.clip(step, *_NEW_DAYS), _NEW_SHARE_OF_LOG * span_days))
+    return Pace(cycle, step, RISK_CYCLES * step, lost_one_time, lost_repeat, new_days)
+
+
+def pace_of_table(customers: pd.DataFrame) -> Pace:
+    """Without dates there is no cycle, so silence is judged against the other customers'."""
+    active, risk, lost = (math.ceil(days) for days in np.quantile(customers["recency"], [0.4, 0.6, 0.8]))
+    return Pace(None, active, risk, lost, None, None)
+
+
+def _lost_after(
+    silence: NDArray[np.int64], came_back: NDArray[np.bool_], least: int, bar: WriteOff
+) -> int | None:
+    """The shortest silence, from `least` days up, after which few enough customers came back."""
+    # Element d counts those silent for more than d days.
+    silent, returned = (
+        np.append(np.bincount(silence, weights, least + 1)[::-1].cumsum()[::-1][1:], 0)
+        for weights in (None, came_back)
+    )
+    if silent[least] < _LEAST_EVIDENCE:
+        return max(least, bar.days)
+    for days in range(least, len(silent), least // (2 * LOST_CYCLES)):
+        if silent[days] < _LEAST_EVIDENCE:
+            break
+        # Those just past the line must pass too, or a mass of the long gone would drag it forward.
+        later = min(days * 3 // 2, len(silent) - 1)
+        near, near_returned = silent[days] - silent[later], returned[days] - returned[later]
+        if returned[days] < bar.comeback * silent[days] and near_returned <= bar.comeback * near:
+            return days
+    return None

@@ -1,0 +1,48 @@
+"""Penalised regressions that always give an answer: each starts from prior weights and moves in bounded steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+Floats: TypeAlias = NDArray[np.float64]
+#: From linear predictors and outcomes, each row's slope and curvature of the log-likelihood.
+Family: TypeAlias = Callable[[Floats, Floats], tuple[Floats, Floats]]
+
+# Spend's variance grows a little faster than its mean. At 1, a few huge accounts would set the weights.
+_TWEEDIE_POWER = 1.2
+_MOST_STEPS = 25
+_SETTLED = 1e-3
+
+
+def logistic(linear: Floats, outcome: Floats) -> tuple[Floats, Floats]:
+    chance = expit(linear)
+    return outcome - chance, chance * (1 - chance)
+
+
+def tweedie(linear: Floats, outcome: Floats) -> tuple[Floats, Floats]:
+    mean = np.exp(np.clip(linear, -30, 30))
+    curvature = mean ** (2 - _TWEEDIE_POWER)
+    return curvature * (outcome / mean - 1), curvature
+
+
+def regress(family: Family, design: Floats, outcome: Floats, prior: Floats, penalty: Floats) -> Floats:
+    """The weights that best explain `outcome`, each held towards its `prior` by a positive `penalty`.
+
+    The penalty keeps every step solvable, even for constant signals or when nobody buys again.
+    """
+    weights = prior.copy()
+    for _ in range(_MOST_STEPS):
+        slope, curvature = family(design @ weights, outcome)
+        step = np.linalg.solve(
+            (design.T * curvature) @ design + np.diag(penalty), design.T @ slope - penalty * (weights - prior)
+        )
+        size = np.abs(step).max()
+        weights += step / max(1.0, size)
+        if size < _SETTLED:
+            break
+    return weights

@@ -1,6 +1,6 @@
 """A table of mixed types as one array of floats, and the description that encodes new rows alike."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
@@ -107,9 +107,10 @@ def encode(
         if kind == "numeric":
             out[:] = _numbers(cells[name], name)
         else:
-            codes, categories = _factorize(cells[name], name)
-            out[:] = codes
-            out[codes < 0] = np.nan
+            codes, found = _factorize(cells[name], name)
+            # Sorted, so that the order of the rows cannot matter.
+            categories = found if isinstance(cells[name].dtype, pd.CategoricalDtype) else _sorted(found)
+            _recode(codes, found, categories, np.nan, out)
         return Column(name, kind, weights[position], tuple(categories), *_bounds(out, name))
 
     return Encoded(tuple(in_threads(learn, range(len(names)), _jobs(values, n_jobs))), values)
@@ -137,12 +138,8 @@ def encode_like(X: Table, columns: tuple[Column, ...], n_jobs: int | None = None
             _bounds(out, column.name)
             return []
         codes, found = _factorize(cells[position], column.name)
-        known = {category: code for code, category in enumerate(column.categories)}
-        other = len(known) if column.kind == "nominal" else np.nan
-        # The last entry serves the code of a missing cell, -1.
-        out[:] = np.array([*(known.get(category, other) for category in found), np.nan])[codes]
-        new = [code for code, category in enumerate(found) if category not in known]
-        return [found[code] for code in np.intersect1d(new, codes).astype(int)] if new else []
+        other = len(column.categories) if column.kind == "nominal" else np.nan
+        return _recode(codes, found, column.categories, other, out)
 
     unseen = in_threads(fill, range(len(columns)), _jobs(values, n_jobs))
     return Encoded(columns, values, {c.name: new for c, new in zip(columns, unseen, strict=True) if new})
@@ -264,14 +261,32 @@ def _numbers(cells: Any, name: Hashable) -> Floats:
 
 
 def _factorize(cells: Any, name: Hashable) -> tuple[Indices, list[Value]]:
-    """Each cell's position among the categories, or -1. They are sorted so that row order cannot matter."""
+    """Each cell's position among the column's categories, or -1, and those categories."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.array.codes, cells.dtype.categories.tolist()
     try:
-        codes, categories = pd.factorize(getattr(cells, "array", cells), sort=True)
+        codes, found = pd.factorize(getattr(cells, "array", cells))
     except TypeError as error:
         raise InputError(f"Column {name!r} must hold one plain value per cell ({error}).") from error
-    return codes, categories.tolist()
+    return codes, [each.item() if isinstance(each, np.number | np.bool_) else each for each in found.tolist()]
+
+
+def _sorted(categories: list[Value]) -> list[Value]:
+    try:
+        return sorted(categories)
+    except TypeError:  # Numbers among text, say.
+        return sorted(categories, key=repr)
+
+
+def _recode(
+    codes: Indices, found: list[Value], known: Sequence[Value], other: float, out: Floats
+) -> list[Value]:
+    """Write each cell's position in `known`, or `other`. Returns the categories that got `other`."""
+    positions = {category: position for position, category in enumerate(known)}
+    # The last entry serves the code of a missing cell, -1.
+    np.array([*(positions.get(each, other) for each in found), np.nan]).take(codes, out=out, mode="wrap")
+    new = [code for code, category in enumerate(found) if category not in positions]
+    return [found[code] for code in np.intersect1d(new, codes)] if new else []
 
 
 def _bounds(values: Floats, name: Hashable) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """What KPrototypes and KMedoids share as scikit-learn estimators: their options and input checks."""
 
 import warnings
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from segmentr.core.mixed.encoding import Encoded, Floats, Table, checked_weights, encode_like
+from segmentr.core.options import check_number
 from segmentr.errors import InputError
 
 # Enough of a column's unseen categories for the reader to recognise the cause.
@@ -21,14 +21,15 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
     """A clusterer in which each row belongs to its nearest centre."""
 
     n_clusters: int
+    n_init: int
+    max_iter: int
     random_state: Any
     n_jobs: int | None
 
-    def _check_counts(self, **least: int) -> None:
-        for option, minimum in least.items():
-            value = getattr(self, option)
-            if not isinstance(value, Integral) or isinstance(value, bool) or value < minimum:
-                raise InputError(f"{option} must be a whole number of at least {minimum}, not {value!r}.")
+    def _check_counts(self) -> None:
+        check_number("n_clusters", self.n_clusters, least=1, whole=True)
+        check_number("n_init", self.n_init, least=1, whole=True)
+        check_number("max_iter", self.max_iter, least=0, whole=True)
 
     def _row_weights(self, sample_weight: ArrayLike | None, n_rows: int) -> Floats:
         weights = np.ones(n_rows)
@@ -36,25 +37,24 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
             weights = checked_weights(sample_weight, n_rows, "sample_weight", "row")
         if (counted := np.count_nonzero(weights)) < self.n_clusters:
             raise InputError(
-                f"n_clusters={self.n_clusters} needs as many rows, but n_samples={counted}. Ask for fewer clusters."
+                f"n_clusters={self.n_clusters} needs as many rows, but n_samples={counted}. "
+                "Ask for fewer clusters."
             )
         return weights
 
     def _too_few_distinct_rows(self) -> InputError:
         return InputError(
-            f"The table has fewer than {self.n_clusters} distinct rows, so some of n_clusters={self.n_clusters} "
+            f"The table has fewer than {self.n_clusters} distinct rows, so a cluster "
             "would be empty. Ask for fewer clusters, or add columns."
         )
 
-    def _generators(self, count: int) -> list[np.random.Generator]:
-        """Independent streams, so that a start's draws do not depend on which thread runs it, or when."""
+    def _generator(self) -> np.random.Generator:
+        """Starts spawn their own streams from this, so that no draw depends on which thread comes first."""
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
-        try:
-            return np.random.default_rng(seed).spawn(count)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"random_state must be a whole number of at least 0, not {seed!r}.") from error
+        check_number("random_state", seed, least=0, whole=True)
+        return np.random.default_rng(seed)
 
     def _remember_columns(self, table: Encoded) -> None:
         self._columns = table.columns

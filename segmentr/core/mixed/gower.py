@@ -51,11 +51,12 @@ class GowerRows(NamedTuple):
     def astype(self, dtype: DTypeLike) -> "GowerRows":
         return self._replace(values=self.values.astype(dtype, copy=False), weights=self.weights.astype(dtype))
 
-    def distances(self, others: "GowerRows", n_jobs: int | None = 1) -> Floats:
-        """Of shape (n_rows, others.n_rows). Quickest when `others` is the longer."""
-        out = np.empty((self.n_rows, others.n_rows), self.values.dtype)
-        gappy = self.gappy | others.gappy
-        pairs = max(_TASK_CELLS // len(gappy), 1)
+    def distances(self, others: "GowerRows", n_jobs: int | None = 1, out: Floats | None = None) -> Floats:
+        """Of shape (n_rows, others.n_rows), in `out` if given. Quickest when `others` is the longer."""
+        if out is None:
+            out = np.empty((self.n_rows, others.n_rows), self.values.dtype)
+        gappy = bool(self.gappy.any() or others.gappy.any())
+        pairs = max(_TASK_CELLS // len(self.weights), 1)
         width = min(others.n_rows, pairs)
         tasks = product(spans(self.n_rows, pairs // width), spans(others.n_rows, width))
         arrays = self.values, others.values, self.weights, gappy, out
@@ -117,8 +118,9 @@ def gower_matrix(
     size = len(table) * len(others) * np.dtype(dtype).itemsize
     if size > MOST_MATRIX_BYTES:
         raise InputError(
-            f"A matrix of {len(table):,} by {len(others):,} distances takes {size / 1e9:,.0f} GB; the limit is "
-            f"{MOST_MATRIX_BYTES / 1e9:.0f} GB. KMedoids and gower_silhouette need no matrix; or pass a sample."
+            f"A matrix of {len(table):,} by {len(others):,} distances takes {size / 1e9:,.0f} GB; "
+            f"the limit is {MOST_MATRIX_BYTES / 1e9:.0f} GB. Pass a sample, or use KMedoids and "
+            "gower_silhouette, which need no matrix."
         )
     if Y is None:
         rows = gower_rows(table).astype(dtype)
@@ -145,7 +147,7 @@ def _fill(
     rows: Floats,
     others: Floats,
     weights: Floats,
-    gappy: NDArray[np.bool_],
+    gappy: bool,
     out: Floats,
     top: int,
     bottom: int,
@@ -154,30 +156,41 @@ def _fill(
 ) -> None:
     # Constants of the arrays' own type keep single precision from widening to double.
     zero, one = out.dtype.type(0), out.dtype.type(1)
-    always_shared = zero
-    for column in range(len(weights)):
-        always_shared += zero if gappy[column] else weights[column]
     sums, shared = np.empty(_TILE, out.dtype), np.empty(_TILE, out.dtype)
+    last = len(weights) - 1
     for start in range(left, right, _TILE):
         width = min(_TILE, right - start)
         for row in range(top, bottom):
             for i in range(width):
-                sums[i] = zero
-                shared[i] = always_shared
-            for column in range(len(weights)):
-                own, weight, cells = rows[column, row], weights[column], others[column, start:]
-                if not gappy[column]:
+                sums[i] = shared[i] = zero
+            # Four columns a pass, so that the running sums are read and written a quarter as often.
+            for a in range(0, last + 1, 4):
+                b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+                wa, wb = weights[a], weights[b] if b > a else zero
+                wc, wd = weights[c] if c > b else zero, weights[d] if d > c else zero
+                xa, xb, xc, xd = rows[a, row], rows[b, row], rows[c, row], rows[d, row]
+                ya, yb, yc, yd = others[a, start:], others[b, start:], others[c, start:], others[d, start:]
+                if gappy:
                     for i in range(width):
-                        gap = abs(own - cells[i])
-                        sums[i] += gap if gap < weight else weight
-                elif own == own:
+                        ga, gb, gc, gd = xa - ya[i], xb - yb[i], xc - yc[i], xd - yd[i]
+                        ka, kb, kc, kd = _known(ga, wa), _known(gb, wb), _known(gc, wc), _known(gd, wd)
+                        sums[i] += _capped(ga, ka) + _capped(gb, kb) + _capped(gc, kc) + _capped(gd, kd)
+                        shared[i] += ka + kb + kc + kd
+                else:
                     for i in range(width):
-                        gap = abs(own - cells[i])
-                        known = weight if gap == gap else zero
-                        sums[i] += gap if gap < known else known
-                        shared[i] += known
+                        ga, gb, gc, gd = xa - ya[i], xb - yb[i], xc - yc[i], xd - yd[i]
+                        sums[i] += _capped(ga, wa) + _capped(gb, wb) + _capped(gc, wc) + _capped(gd, wd)
             line = out[row, start:]
             for i in range(width):
-                mean = sums[i] / shared[i]
-                # With nothing shared the mean is NaN, which fails the comparison too.
-                line[i] = mean if mean < one else one
+                line[i] = _capped(sums[i] / shared[i] if gappy else sums[i], one)
+
+
+@kernel
+def _capped(gap: float, cap: float) -> float:
+    """The size of `gap`, but `cap` if that is less or `gap` is NaN."""
+    return abs(gap) if abs(gap) < cap else cap
+
+
+@kernel
+def _known(gap: float, weight: float) -> float:
+    return weight if gap == gap else weight - weight

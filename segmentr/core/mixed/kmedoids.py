@@ -10,19 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 from segmentr.core.mixed.centres import Centres
 from segmentr.core.mixed.encoding import Categorical, Encoded, FeatureWeights, Floats, Indices, Table, encode
 from segmentr.core.mixed.estimator import CentreClusterer
-from segmentr.core.mixed.gower import gower_rows, nearest_of
-from segmentr.core.mixed.lloyd import TooFewDistinctRows
+from segmentr.core.mixed.gower import GowerRows, gower_rows, nearest_of
 from segmentr.core.mixed.medoid_search import find_medoids
-from segmentr.core.mixed.spaces import MatrixRows, Space, VectorRows
-from segmentr.errors import InputError, unknown_name
-
-# SciPy's name for each metric on vectors, and the power of a column's weight that scales the column.
-_VECTOR_METRICS = {
-    "euclidean": ("euclidean", 0.5),
-    "sqeuclidean": ("sqeuclidean", 0.5),
-    "manhattan": ("cityblock", 1.0),
-    "cosine": ("cosine", 0.5),
-}
+from segmentr.core.mixed.spaces import MatrixRows, PointRows, Space
+from segmentr.core.mixed.starts import TooFewDistinctRows
+from segmentr.errors import InputError
 
 
 class KMedoids(CentreClusterer):
@@ -35,8 +27,8 @@ class KMedoids(CentreClusterer):
     ----------
     n_clusters : int, default 8
     metric : str, default "gower"
-        "gower" takes any mix of types and missing cells. "euclidean", "sqeuclidean", "manhattan" and
-        "cosine" take complete numbers. With "precomputed", `X` is a square matrix of distances.
+        "gower" suits any mix of types and missing cells. Also "euclidean", "sqeuclidean", "manhattan",
+        "cosine", "mahalanobis" and "haversine". With "precomputed", `X` is a square matrix of distances.
     n_init : int, default 4
         Starts, of which the best is kept. Try 10 or more for many clusters with little to separate them.
     max_iter : int, default 100
@@ -96,9 +88,7 @@ class KMedoids(CentreClusterer):
         sample_weight : array of shape (n_rows,), optional
             How many rows each stands for. A row of weight 0 gets a label but is never a medoid.
         """
-        self._check_counts(n_clusters=1, n_init=1, max_iter=0)
-        if self.metric not in (known := ["gower", *_VECTOR_METRICS, "precomputed"]):
-            raise unknown_name("metric", self.metric, known)
+        self._check_counts()
         space: Space
         if self.metric == "precomputed":
             space = MatrixRows(matrix := self._distance_matrix(X), np.arange(len(matrix)))
@@ -106,6 +96,10 @@ class KMedoids(CentreClusterer):
         else:
             table = encode(X, categorical, self.feature_weights, self.n_jobs)
             self._remember_columns(table)
+            if self.metric != "gower":
+                from segmentr.core.distances import make_ruler
+
+                self._ruler = make_ruler(table, self.metric)
             space = self._space(table)
         weights = self._row_weights(sample_weight, space.n_rows)
         counted = np.flatnonzero(weights)
@@ -115,7 +109,8 @@ class KMedoids(CentreClusterer):
                 weights[counted],
                 self.n_clusters,
                 self.max_iter,
-                self._generators(1 + self.n_init),
+                self.n_init,
+                self._generator(),
                 self.n_jobs,
             )
         except TooFewDistinctRows:
@@ -125,7 +120,7 @@ class KMedoids(CentreClusterer):
             self.labels_ = nearest_of(space.take(self.medoid_indices_).distances(space))
         if self.metric != "precomputed":
             self._medoids = space.take(self.medoid_indices_)
-        if self.metric == "gower":
+        if isinstance(space, GowerRows):
             self.centres_ = Centres.decode(table.columns, table.values.T[self.medoid_indices_])
         return self
 
@@ -149,16 +144,7 @@ class KMedoids(CentreClusterer):
     def _space(self, table: Encoded) -> Space:
         if self.metric == "gower":
             return gower_rows(table)
-        for column, cells in zip(table.columns, table.values, strict=True):
-            if column.kind != "numeric" or np.isnan(cells).any():
-                fault = "holds categories" if column.kind != "numeric" else "has missing cells (NaN)"
-                raise InputError(
-                    f"metric={self.metric!r} needs complete numbers, but column {column.name!r} {fault}. "
-                    "Use metric='gower'."
-                )
-        name, power = _VECTOR_METRICS[self.metric]
-        scales = np.array([column.weight for column in table.columns]) ** power
-        return VectorRows(np.multiply(table.values.T, scales, order="C"), name)
+        return PointRows(self._ruler.points(table), self._ruler.between)
 
     def _distance_matrix(self, X: Table, n_fitted: int | None = None) -> Floats:
         if self.feature_weights is not None:
@@ -176,6 +162,6 @@ class KMedoids(CentreClusterer):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.metric == "gower"
+        tags.input_tags.allow_nan = self.metric != "precomputed"
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags

@@ -10,23 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from segmentr.core.mixed.centres import Centres
 from segmentr.core.mixed.encoding import Categorical, Encoded, FeatureWeights, Floats, Indices, Table, encode
 from segmentr.core.mixed.estimator import CentreClusterer
-from segmentr.core.mixed.lloyd import (
-    Partition,
-    Terms,
-    TooFewDistinctRows,
-    converge,
-    cost_terms,
-    overall_centre,
-)
-from segmentr.core.mixed.seeding import SEEDINGS, coreset
-from segmentr.core.threads import in_threads
+from segmentr.core.mixed.lloyd import Partition, Terms, cost_terms, overall_centre
+from segmentr.core.mixed.prototype_search import SEEDINGS, Problem, find_prototypes
+from segmentr.core.mixed.starts import TooFewDistinctRows
+from segmentr.core.options import check_number
 from segmentr.errors import InputError, unknown_name
-
-# A weighted sample of this many rows, or this many per cluster, ranks starts nearly as the whole table would.
-_SAMPLE_ROWS = 10_000
-_SAMPLE_ROWS_PER_CLUSTER = 500
-# Starts on a sample are so cheap beside one pass over a large table that there are never fewer than this.
-_LEAST_SAMPLED_STARTS = 8
 
 
 class KPrototypes(CentreClusterer):
@@ -46,13 +34,14 @@ class KPrototypes(CentreClusterer):
         How a start chooses its centres. Or the centres themselves, as in kmodes: their numbers, and their
         categories as positions in sorted order.
     n_init : int, default 10
-        Starts, of which the cheapest is kept. Try 30 for many clusters or mostly categorical columns.
-        Above 20,000 rows at least 8 starts run on a weighted sample, and the best is refined on all rows.
+        Starts. The cheapest is kept, and about as many trials then try moving one of its centres elsewhere.
+        Try 30 for many clusters or mostly categorical columns. From 10,000 rows, at least four starts and
+        further trials run on a weighted sample, and the best is finished on all rows.
     gamma : float, optional
         The cost of one mismatch: by default half the numbers' mean standard deviation, or 1 if none vary.
         On z-scores try 0.5 to 2; near 0 only numbers count.
     verbose : int, default 0
-        Print each start's cost.
+        Print the cost reached.
     random_state : int or RandomState, optional
     n_jobs : int, optional
         Threads; by default every core. The result is the same for any number.
@@ -70,6 +59,7 @@ class KPrototypes(CentreClusterer):
         The centres in the table's column order, as plain values that can be stored and score new rows.
     gamma_ : float
     n_iter_ : int
+        Iterations in the last run, which finishes the best start on all rows.
     """
 
     def __init__(
@@ -125,14 +115,19 @@ class KPrototypes(CentreClusterer):
             table, weights = whole.take(np.flatnonzero(weights)), weights[weights > 0]
         middle = overall_centre(table.values, weights, cost_terms(table.columns, 1.0))
         self.gamma_ = _default_gamma(table, weights, middle) if self.gamma is None else float(self.gamma)
+        terms = cost_terms(table.columns, self.gamma_)
         try:
-            best = self._search(table, weights, cost_terms(table.columns, self.gamma_), middle)
+            best = self._search(Problem(table.values, weights, terms, middle, self.n_clusters, self.max_iter))
         except TooFewDistinctRows:
             raise self._too_few_distinct_rows() from None
         self._remember_columns(table)
         self.centres_ = Centres.decode(table.columns, best.centres, self.gamma_)
         self.labels_ = best.labels if table is whole else self.centres_.nearest(whole, self.n_jobs)
         self.cost_, self.n_iter_ = best.cost, best.n_iter
+        if self.verbose:
+            print(
+                f"Cost {self.cost_:.6g} at gamma {self.gamma_:.6g}, after {self.n_iter_} passes over all rows"
+            )
         return self
 
     def predict(self, X: Table, categorical: object = None) -> Indices:
@@ -155,9 +150,9 @@ class KPrototypes(CentreClusterer):
         return centres.astype(np.float64) if all(isinstance(c, Real) for c in centres.flat) else centres
 
     def _check_options(self) -> None:
-        self._check_counts(n_clusters=1, n_init=1, max_iter=0)
-        if self.gamma is not None and not (isinstance(self.gamma, Real) and 0 <= self.gamma < np.inf):
-            raise InputError(f"gamma must be a number of at least 0, or None, not {self.gamma!r}.")
+        self._check_counts()
+        if self.gamma is not None:
+            check_number("gamma", self.gamma, least=0)
         if isinstance(self.init, str) and self.init.lower() not in SEEDINGS:
             raise unknown_name("init", self.init, SEEDINGS)
         for option, default in (("num_dissim", "euclidean_dissim"), ("cat_dissim", "matching_dissim")):
@@ -168,39 +163,12 @@ class KPrototypes(CentreClusterer):
                     "For another distance use KMedoids."
                 )
 
-    def _search(self, table: Encoded, weights: Floats, terms: Terms, middle: Floats) -> Partition:
+    def _search(self, problem: Problem) -> Partition:
         if not isinstance(self.init, str):
-            centres = self._given_centres(terms)
-            return converge(table.values, weights, terms, centres, self.max_iter, self.n_jobs)
-
-        seed, k = SEEDINGS[self.init.lower()], self.n_clusters
-        size = max(_SAMPLE_ROWS, _SAMPLE_ROWS_PER_CLUSTER * k)
-        sampled = len(table) > 2 * size
-        sampler, *streams = self._generators(1 + max(self.n_init, _LEAST_SAMPLED_STARTS * sampled))
-        rows = (
-            coreset(table.values, weights, terms, middle, size, sampler)
-            if sampled
-            else (table.values, weights)
+            return problem.finish(self._given_centres(problem.terms), self.n_jobs)
+        return find_prototypes(
+            problem, SEEDINGS[self.init.lower()], self.n_init, self._generator(), self.n_jobs
         )
-
-        def start(rng: np.random.Generator) -> Partition:
-            centres = seed(*rows, terms, middle, k, rng)
-            try:
-                return converge(*rows, terms, centres, self.max_iter)
-            except TooFewDistinctRows:
-                if not sampled:
-                    raise
-                return converge(table.values, weights, terms, centres, self.max_iter)
-
-        starts = in_threads(start, streams, self.n_jobs)
-        if self.verbose:
-            for number, each in enumerate(starts, 1):
-                print(f"Start {number}: cost {each.cost:.6g} after {each.n_iter} iterations")
-        best = min(starts, key=lambda each: each.cost)
-        # On a small table this only takes the means afresh, without the rounding of rows moved in and out.
-        budget = self.max_iter if sampled else min(self.max_iter - best.n_iter, 1)
-        final = converge(table.values, weights, terms, best.centres, budget, self.n_jobs)
-        return final if sampled else final._replace(n_iter=best.n_iter)
 
     def _given_centres(self, terms: Terms) -> Floats:
         centres = np.empty((self.n_clusters, len(terms.nominal)))

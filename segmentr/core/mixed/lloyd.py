@@ -10,16 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segmentr.core.mixed.encoding import Column, Floats, Indices
+from segmentr.core.mixed.starts import TooFewDistinctRows
 from segmentr.core.threads import in_threads, kernel, spans
 
 # Rows costed at once: few enough for the processor's nearest cache, enough to fill its vector lanes.
 _BLOCK = 256
 # Rows per task: a millisecond or more, above the cost of starting a thread.
 _TASK_ROWS = 65_536
-
-
-class TooFewDistinctRows(Exception):
-    """Every row already coincides with a centre, and more centres are wanted."""
 
 
 class Terms(NamedTuple):
@@ -76,9 +73,15 @@ def rows_as_centres(values: Floats, rows: Indices, filler: Floats) -> Floats:
 
 
 def converge(
-    values: Floats, row_weights: Floats, terms: Terms, centres: Floats, max_iter: int, n_jobs: int | None = 1
+    values: Floats,
+    row_weights: Floats,
+    terms: Terms,
+    centres: Floats,
+    max_iter: int,
+    n_jobs: int | None = 1,
+    settled: int = 0,
 ) -> Partition:
-    """Move `centres` until no row changes cluster, or `max_iter` times. No cluster is left empty."""
+    """Move `centres` until at most `settled` rows change cluster, or `max_iter` times. None is left empty."""
     centres, n_rows = centres.copy(), values.shape[1]
     labels, nearest = np.full(n_rows, -1, np.int32), np.zeros(n_rows, np.int32)
     slack, drift, costs = np.zeros(n_rows), np.full(len(centres), np.inf), np.empty(n_rows)
@@ -107,7 +110,7 @@ def converge(
             if not costs[worst[0]]:
                 raise TooFewDistinctRows
             centres[sizes.argmin()] = rows_as_centres(values, worst, centres[labels[worst]])[0]
-        elif moved and n_iter < max_iter:
+        elif moved > settled and n_iter < max_iter:
             _recentre(tally, terms, residue, centres, drift)
             n_iter += 1
         else:

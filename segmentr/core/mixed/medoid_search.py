@@ -6,10 +6,9 @@ import numpy as np
 
 from segmentr.core.mixed.encoding import Floats, Indices
 from segmentr.core.mixed.gower import GowerRows, nearest_of
-from segmentr.core.mixed.lloyd import TooFewDistinctRows
-from segmentr.core.mixed.seeding import draw
 from segmentr.core.mixed.silhouette import DistanceTotals
 from segmentr.core.mixed.spaces import Space
+from segmentr.core.mixed.starts import TooFewDistinctRows, draw
 from segmentr.core.mixed.swaps import SwapSearch
 from segmentr.core.threads import in_threads, spans
 
@@ -39,14 +38,15 @@ def find_medoids(
     row_weights: Floats,
     k: int,
     max_iter: int,
-    streams: list[np.random.Generator],
+    n_init: int,
+    rng: np.random.Generator,
     n_jobs: int | None,
 ) -> Medoids:
-    """The best of one start per stream after the first, which serves the steps that they share."""
-    shared, *starts = streams
+    """The best of `n_init` starts."""
+    starts = rng.spawn(n_init)
     if space.n_rows <= MOST_SWAP_ROWS:
-        search = SwapSearch(space, row_weights, shared, n_jobs)
-        runs = in_threads(lambda rng: search.run(k, max_iter, rng), starts, n_jobs)
+        search = SwapSearch(space, row_weights, rng, n_jobs)
+        runs = in_threads(lambda own: search.run(k, max_iter, own), starts, n_jobs)
         return _settle(space, row_weights, min(runs, key=lambda run: run[0])[1], n_jobs)
 
     def start(rng: np.random.Generator) -> tuple[float, Indices]:
@@ -59,7 +59,7 @@ def find_medoids(
         return settled.loss, settled.rows
 
     _, rows = min(in_threads(start, starts, n_jobs), key=lambda run: run[0])
-    return _refine(space, row_weights, _settle(space, row_weights, rows, n_jobs), max_iter, shared, n_jobs)
+    return _refine(space, row_weights, _settle(space, row_weights, rows, n_jobs), max_iter, rng, n_jobs)
 
 
 def _settle(space: Space, row_weights: Floats, rows: Indices, n_jobs: int | None) -> Medoids:

@@ -127,12 +127,13 @@ class DistanceTotals:
         self._common = np.flatnonzero(counts >= _SWEEP_COST)
         self._rare_rows = np.flatnonzero(counts[self._patterns] < _SWEEP_COST)
         self._n_jobs = n_jobs if rows.n_rows >= _THREADED_ROWS or len(counts) > 1 else 1
+        self._every_row = np.arange(rows.n_rows)
         self._sorted: list[tuple[Indices, Floats]] = []
         self.n_patterns = len(counts)
         self.work = (len(self._common) * _SWEEP_COST + len(self._rare_rows)) * rows.values.size
 
     def to_groups(self, groups: Indices, row_weights: Floats) -> Floats:
-        """Of shape (n_rows, n_groups): each row's distances to a group's rows, times their weights, summed."""
+        """Of shape (n_rows, n_groups): each row's weighted sum of distances to each group's rows."""
         rows = self._rows
         if len(self._common) and not self._sorted:
             self._sorted = in_threads(self._sort, range(len(rows.weights)), self._n_jobs)
@@ -149,10 +150,13 @@ class DistanceTotals:
     def _sort(self, column: int) -> tuple[Indices, Floats]:
         """The rows that know `column`, and their cells; in rising order unless it is nominal."""
         cells = self._rows.values[column]
-        known = np.flatnonzero(~np.isnan(cells)).astype(np.int32)
-        if not self._rows.nominal[column]:
-            known = known[np.argsort(cells[known])]
-        return known, cells[known]
+        known = np.flatnonzero(cells == cells) if self._rows.gappy[column] else self._every_row
+        if self._rows.gappy[column]:
+            cells = cells[known]
+        if self._rows.nominal[column]:
+            return known, cells
+        order = cells.argsort()
+        return (known[order] if self._rows.gappy[column] else order), cells[order]
 
     def _sweep(self, pattern: int, groups: Indices, row_weights: Floats, sums: Floats) -> None:
         rows = self._rows
@@ -200,18 +204,34 @@ def _add_gaps(
     order: Indices, cells: Floats, groups: Indices, shares: Floats, wanted: NDArray[np.bool_], sums: Floats
 ) -> None:
     """Add, for the wanted rows, the sum of share * |own cell - other cell| over each group."""
-    n_groups = sums.shape[1]
+    n_known, n_groups = len(order), sums.shape[1]
+    # Scattered rows are read, and later written, in loops of their own, where many can be fetched at once.
+    group_at, share_at, targets = (
+        np.empty(n_known, np.uint32),
+        np.empty(n_known),
+        np.empty(n_known, np.uint32),
+    )
+    wanted_at, n_wanted = np.empty(n_known, np.bool_), 0
+    for i in range(n_known):
+        row = order[i]
+        group_at[i], share_at[i], wanted_at[i], targets[n_wanted] = groups[row], shares[row], wanted[row], row
+        n_wanted += wanted[row]
     # Upwards for the rows below, then downwards for those above: no term is negative, so nothing cancels.
-    for start, stop, step in ((0, len(order), 1), (len(order) - 1, -1, -1)):
+    totals = np.zeros((n_wanted, n_groups))
+    for start, stop, step, target in ((0, n_known, 1, 0), (n_known - 1, -1, -1, n_wanted - 1)):
         passed, behind = np.zeros(n_groups), np.zeros(n_groups)
         for i in range(start, stop, step):
-            row, gap = order[i], 0.0 if i == start else abs(cells[i] - cells[i - step])
+            gap = 0.0 if i == start else abs(cells[i] - cells[i - step])
             for group in range(n_groups):
                 behind[group] += gap * passed[group]
-            passed[groups[row]] += shares[row]
-            if wanted[row]:
+            passed[group_at[i]] += share_at[i]
+            if wanted_at[i]:
                 for group in range(n_groups):
-                    sums[row, group] += behind[group]
+                    totals[target, group] += behind[group]
+                target += step
+    for target in range(n_wanted):
+        for group in range(n_groups):
+            sums[targets[target], group] += totals[target, group]
 
 
 @kernel

@@ -1,10 +1,10 @@
 """Rows together with a way to measure between them: all that the search for medoids knows of a table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from segmentr.core.mixed.encoding import Floats, Indices
 
@@ -21,22 +21,21 @@ class Space(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class VectorRows:
-    """Complete numeric rows under one of SciPy's metrics."""
+class PointRows:
+    """Rows as points, and the function that measures between two sets of them."""
 
-    vectors: Floats
-    metric: str
+    points: Floats
+    between: Callable[[Floats, Floats], Floats]
 
     @property
     def n_rows(self) -> int:
-        return len(self.vectors)
+        return len(self.points)
 
     def take(self, rows: Indices) -> Self:
-        return replace(self, vectors=self.vectors[rows])
+        return replace(self, points=self.points[rows])
 
     def distances(self, others: Self, n_jobs: int | None = 1) -> Floats:
-        # The cosine of a row of zeros is undefined: it is taken to be like no other row.
-        return np.nan_to_num(cdist(self.vectors, others.vectors, self.metric), copy=False, nan=1.0)
+        return self.between(self.points, others.points)
 
 
 @dataclass(frozen=True, eq=False)

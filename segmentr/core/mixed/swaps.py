@@ -28,12 +28,16 @@ class SwapSearch:
         quick = space.astype(np.float32) if isinstance(space, GowerRows) else space
 
         def fill(tile: int) -> None:
-            self._tiles[tile] = quick.distances(quick.take(self._candidates[tile]))
+            candidates = quick.take(self._candidates[tile])
+            if isinstance(quick, GowerRows):
+                quick.distances(candidates, out=self._tiles[tile])
+            else:
+                self._tiles[tile] = quick.distances(candidates)
 
         in_threads(fill, range(n_tiles), n_jobs)
 
     def run(self, k: int, max_passes: int, rng: np.random.Generator) -> tuple[float, Indices]:
-        """From `k` random rows, swap until no swap helps. Returns a loss to compare runs by, and the medoids."""
+        """From `k` random rows, swap until no swap helps. Returns a relative loss and the medoids."""
         medoids = rng.choice(len(self._weights), k, replace=False)
         near = np.ascontiguousarray(self._tiles[medoids // TILE, :, medoids % TILE])
         loss = _swap(self._tiles, self._weights, medoids, near, max_passes)

@@ -75,7 +75,7 @@ def read_points(
     **reading: Unpack[ReadOptions],
 ) -> Points:
     """Read places. Only the coordinates are looked for: `id` and `weight` are never guessed."""
-    system = None if crs is None else _system(crs)
+    system = None if crs is None else coordinate_system(crs)
     shapes, paths = _shapes(source, reading.get("sheet"))
     if shapes is None or lat is not None or lon is not None:
         table = read_table(source if shapes is None else _attributes(shapes), where, **reading)
@@ -188,7 +188,8 @@ def _refuse_off_the_globe(table: Table, found: Coordinates, rows: NDArray[np.int
     )
 
 
-def _system(crs: Any) -> CRS:
+def coordinate_system(crs: Any) -> CRS:
+    """The system that a user names by a code, a string or an object."""
     from pyproj import CRS
     from pyproj.exceptions import CRSError
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,8 @@ from sklearn.utils.validation import validate_data
 
 from segmentr.core.geo.density import dbscan
 from segmentr.core.geo.sphere import Floats
+from segmentr.core.mixed.encoding import checked_weights
+from segmentr.core.options import check_number
 from segmentr.errors import InputError
 
 
@@ -72,15 +73,18 @@ class GeoDBSCAN(ClusterMixin, BaseEstimator):
         -------
         self
         """
-        for name, value in (("eps_km", self.eps_km), ("min_samples", self.min_samples)):
-            if not (isinstance(value, Real) and float(value) > 0):
-                raise InputError(f"{name} must be a number above 0, not {value!r}.")
+        check_number("eps_km", self.eps_km, least=0, above=True)
+        check_number("min_samples", self.min_samples, least=0, above=True)
         try:
             lat_lon = validate_data(self, X, dtype=np.float64, order="C")
         except ValueError as error:
             raise InputError(f"X must hold a latitude and a longitude in every row. {error}") from error
         check_degrees(lat_lon)
-        weight = None if sample_weight is None else _checked_weights(sample_weight, len(lat_lon))
+        weight = (
+            None
+            if sample_weight is None
+            else checked_weights(sample_weight, len(lat_lon), "sample_weight", "row")
+        )
         self.labels_, core = dbscan(lat_lon, weight, float(self.eps_km), self.min_samples, self.n_jobs)
         self.core_sample_indices_ = np.flatnonzero(core)
         self.border_sample_indices_ = np.flatnonzero((self.labels_ >= 0) & ~core)
@@ -104,14 +108,3 @@ def check_degrees(lat_lon: Floats) -> None:
                 f"{name} must lie in [-{limit}, {limit}], but does not in {len(wrong):,} of the rows "
                 f"(first: {degrees[wrong[0]]:g}, row {wrong[0]}). {way_out}"
             )
-
-
-def _checked_weights(sample_weight: ArrayLike, n_rows: int) -> Floats:
-    weight = np.asarray(sample_weight, dtype=np.float64)
-    if weight.shape != (n_rows,):
-        raise InputError(
-            f"sample_weight must have one value for each of {n_rows:,} rows, not {weight.shape}."
-        )
-    if not (np.isfinite(weight).all() and weight.min() >= 0 and weight.any()):
-        raise InputError("sample_weight must be finite and not negative, and not all weights may be zero.")
-    return weight

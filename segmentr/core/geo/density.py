@@ -7,6 +7,7 @@ of a cell share a cluster, and clusters are the connected groups of cells.
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ def dbscan(
     # Each task joins cells of its own span only, so threads never share a tree. Seams are closed afterwards.
     parent = np.arange(n_cells)
     on_cells(_join, False, grid, rows, limit, core, has_core, parent)
-    for first, stop in zip(edges[1:-1], edges[2:], strict=True):
+    for first, stop in pairwise(edges[1:]):
         _join(first, stop, True, grid, rows, limit, core, has_core, parent)
 
     labels, is_core = np.empty(n_points, np.int64), np.empty(n_points, np.bool_)
@@ -231,7 +232,7 @@ def _join(
     has_core: Mask,
     parent: Indices,
 ) -> None:
-    """Unite each cell with the earlier ones that it touches: those before `first` at a seam, else the rest."""
+    """Unite each cell with earlier ones that it touches: those before `first` at a seam, else the rest."""
     xyz, _, start, low, high, _ = grid
     near, cursor = np.zeros(_MOST_NEIGHBOURS, np.int64), np.zeros(5, np.int64)
     facing = np.empty(len(core), np.int64)
@@ -265,7 +266,7 @@ def _join(
 
 @kernel
 def _touch(xyz: Floats, few: Indices, many: Indices, limit: float) -> bool:
-    """Whether any two points, one of each set, are within eps. Halving keeps a near miss from being quadratic."""
+    """Whether the two sets come within eps. Halving them keeps a near miss from being quadratic."""
     if len(few) > len(many):
         few, many = many, few
     if len(few) <= 1 or len(few) * len(many) <= _FEW_PAIRS:

@@ -44,7 +44,7 @@ class Region:
 
 @dataclass(frozen=True)
 class Study:
-    """Demand, with weights above 0, and the rules for new sites. Without `candidates` they may be anywhere."""
+    """Demand, with weights above 0, and the rules for new sites. With no `candidates`, they go anywhere."""
 
     demand: Demand
     goal: Goal

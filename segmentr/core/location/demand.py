@@ -21,9 +21,14 @@ _FEWEST_CELLS = 20_000
 _FIRST_CELL_KM = 0.01
 
 
+def weighted_sum(weight: Floats, values: np.ndarray) -> float:
+    """A dot product without BLAS, whose threads would compete with ours and change the last digits."""
+    return float(np.einsum("i,i", weight, values))
+
+
 @dataclass(frozen=True)
 class Places:
-    """Stores or candidates. `appeal` is 1 for an average one; `route` is its row of a road matrix."""
+    """Stores or candidates. `appeal` is 1 for an average one; `route` is its row of any road matrix."""
 
     vectors: Floats
     appeal: Floats

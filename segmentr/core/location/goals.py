@@ -13,7 +13,7 @@ import numpy as np
 
 from segmentr.core.geo.pairs import count_within
 from segmentr.core.geo.sphere import Floats
-from segmentr.core.location.demand import Demand, Places
+from segmentr.core.location.demand import Demand, Places, RoadDemand, weighted_sum
 from segmentr.core.location.problems import BestOf, Huff, Offers, Problem
 
 # With no store at all, trips count as this long, so that the first site's saving is finite.
@@ -65,7 +65,7 @@ class Goal(ABC):
         _, point, km = demand.pairs(place, self.reach_km)
         before = standing[..., point]
         standing[..., point] = self.joined(before, km, place.appeal)
-        return float(demand.weight[point] @ self.lift(before, km, place.appeal))
+        return weighted_sum(demand.weight[point], self.lift(before, km, place.appeal))
 
     def problem(self, demand: Demand, standing: Floats, candidates: Places) -> Problem:
         """The choice among `candidates` as a discrete problem."""
@@ -98,7 +98,7 @@ class Cover(Goal):
         return np.ones_like(standing)
 
     def gains(self, demand: Demand, standing: Floats, places: Places) -> Floats:
-        if (places.route >= 0).any() or not len(demand):
+        if isinstance(demand, RoadDemand) or not len(demand):
             return super().gains(demand, standing, places)
         # Counting whole units of weight lists no pairs, and is many times faster.
         unit = 2.0 ** (np.ceil(np.log2(demand.weight.sum())) - 60)
@@ -131,7 +131,9 @@ class Median(Goal):
         for candidate in candidates:
             np.maximum(worst, demand.km_to(candidate), out=worst)
         standing = np.minimum(standing, worst + 1e-3)
-        return replace(super().problem(demand, standing, candidates), cost=float(demand.weight @ standing))
+        return replace(
+            super().problem(demand, standing, candidates), cost=weighted_sum(demand.weight, standing)
+        )
 
 
 @dataclass(frozen=True)

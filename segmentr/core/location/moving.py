@@ -19,7 +19,7 @@ _MOST_PASSES = 12
 
 @dataclass(frozen=True)
 class _Zoom:
-    """Try a square of positions, `first` steps each way, then `levels` ever finer ones around the best few."""
+    """Try a square of positions, `first` steps each way, then `levels` finer ones around the best few."""
 
     first: int
     levels: int
@@ -61,7 +61,7 @@ def centred(study: Study, sites: Places) -> Places:
         standing = goal.standing(near, _in_reach(study.stores + others, spot, 2 * goal.reach_km))
         if standing.all():
             continue
-        middle = normalised((near.weight * (1 - standing)) @ near.vectors)
+        middle = normalised(np.einsum("i,ij", near.weight * (1 - standing), near.vectors))
         trials = np.vstack([normalised(spot + towards * (middle - spot)), spot])
         gains = goal.gains(near, standing, Places.at(trials))
         keeps = (gains >= gains[-1]) & study.allows(trials, others)

@@ -10,13 +10,13 @@ from typing import Literal
 import numpy as np
 
 from segmentr.core.geo.sphere import Floats
-from segmentr.core.location.bounds import tighten
+from segmentr.core.location.bounds import Prover
 from segmentr.core.location.candidates import Layout, Study, lay_out
 from segmentr.core.location.demand import Demand, Places, RoadDemand
 from segmentr.core.location.exact import solve
-from segmentr.core.location.goals import Cover
+from segmentr.core.location.goals import Cover, Median
 from segmentr.core.location.moving import centred, moved
-from segmentr.core.location.search import Spacing, greedy, search
+from segmentr.core.location.search import NOTHING, Spacing, greedy, search
 from segmentr.core.threads import in_threads
 
 # Up to this many points, sites are moved on the points themselves. Beyond it, on cells this many times
@@ -26,6 +26,8 @@ _FINER = {4: 16, 2: 4}
 _FINE_GROUPS = 8_000
 # Offers to look at while bounding a problem that only stands in for the real one: a fraction of a second.
 _STAND_IN_EFFORT = 1e8
+# Twenty resamples tell a safe area from a doubtful one. A large problem gets fewer.
+_RESAMPLES, _RESAMPLE_EFFORT = (5, 20), 4e8
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def choose(study: Study, n_sites: int, n_further: int = 0) -> Plan:
         method = method if gap else "exact"
     elif len(chosen):
         wanted = min(n_sites, len(chosen))
-        chosen = chosen[tighten(layout.problem, wanted, layout.spacing, _STAND_IN_EFFORT).chosen]
+        chosen = chosen[Prover(layout.problem, wanted, layout.spacing, _STAND_IN_EFFORT).chosen]
     if method == "free":
         chosen = moved(fine, chosen, Places.at([]))
     further = _next_best(fine, layout, chosen, n_further + n_sites - len(chosen))
@@ -77,7 +79,7 @@ def choose(study: Study, n_sites: int, n_further: int = 0) -> Plan:
 
 def at_other_radii(study: Study, n_sites: int, factors: Sequence[float]) -> list[Places]:
     """A quick choice with the radius multiplied by each of `factors`."""
-    if study.candidates is None and len(study.demand) > _MOST_POINTS_UNPOOLED:
+    if factors and study.candidates is None and len(study.demand) > _MOST_POINTS_UNPOOLED:
         study = replace(study, demand=study.demand.pooled(study.goal.radius_km * min(factors) / 8))
 
     def at(factor: float) -> Places:
@@ -87,20 +89,25 @@ def at_other_radii(study: Study, n_sites: int, factors: Sequence[float]) -> list
     return [at(factor) for factor in factors]
 
 
-def on_resamples(plan: Plan, n_runs: int, seed: int) -> list[Places]:
-    """A quick choice, from scratch, on each of `n_runs` resamples of the demand."""
-    layout = plan.layout
+def on_resamples(plan: Plan, seed: int) -> list[Places]:
+    """A quick choice, from scratch, on each of several resamples of the demand."""
+    layout, n_sites = plan.layout, plan.n_chosen
+    problem = layout.problem
+    # A candidate that by itself has under half of what the weakest site adds will not overtake it.
+    found = greedy(problem, n_sites, layout.spacing)
+    weakest = problem.value(found) - problem.value(found[:-1])
+    problem = problem.among(problem.gains(NOTHING) >= weakest / 2)
+    work = n_sites * (len(problem.offers.site) + n_sites * problem.n_candidates)
+    n_runs = int(np.clip(_RESAMPLE_EFFORT / work, *_RESAMPLES))
 
     def run(random: np.random.Generator) -> Places:
-        return layout.candidates[search(layout.problem.resampled(random), plan.n_chosen, layout.spacing)]
+        return layout.candidates[search(problem.resampled(random), n_sites, layout.spacing)]
 
     return in_threads(run, np.random.default_rng(seed).spawn(n_runs))
 
 
 def typical_trip_km(demand: Demand, n_sites: int, candidates: Places | None) -> float:
     """The distance within which `n_sites` well-placed sites have half of the demand that must travel."""
-    from segmentr.core.location.goals import Median
-
     if not isinstance(demand, RoadDemand):
         demand, candidates = demand.summarised(_FINE_GROUPS // 4), None
     layout = lay_out(Study(demand, Median(0), candidates=candidates), n_sites)

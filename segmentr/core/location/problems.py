@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from segmentr.core.geo.pairs import Pairs
 from segmentr.core.geo.sphere import Floats, Indices, Mask
+from segmentr.core.location.demand import weighted_sum
 from segmentr.core.threads import kernel
 
 
@@ -69,7 +70,7 @@ class Problem(ABC):
     cost: float | None
 
     def value(self, chosen: Indices) -> float:
-        return float(self.weight @ self.received(chosen))
+        return weighted_sum(self.weight, self.received(chosen))
 
     def size(self, value: float) -> float:
         """The figure that a gap is a share of: the value, or the cost that remains."""
@@ -89,6 +90,10 @@ class Problem(ABC):
         slots = np.full(self.n_candidates, -1)
         slots[chosen] = np.arange(len(chosen))
         return slots
+
+    def floor(self, forced: Indices) -> Floats:
+        """Prices below these cannot lower the bound on choices that have the `forced` sites."""
+        return np.zeros(len(self.weight))
 
     @abstractmethod
     def received(self, chosen: Indices) -> Floats:
@@ -131,8 +136,8 @@ class BestOf(Problem):
         )
         return replace(self, offers=self.offers.for_points(kept), weight=weight, variance=variance)
 
-    def among(self, kept: Mask) -> BestOf:
-        return super().among(kept).merged()
+    def floor(self, forced: Indices) -> Floats:
+        return self.received(forced)
 
     def received(self, chosen: Indices) -> Floats:
         best = np.zeros(len(self.weight))

@@ -28,9 +28,6 @@ class Spacing:
         """Whether each of `sites` (rows) rules out each other candidate (columns)."""
         return distance_km(self.vectors[sites, None], self.vectors[others]) < self.km
 
-    def allows(self, sites: Indices) -> bool:
-        return not np.triu(self.clashes(sites, sites), 1).any()
-
 
 def greedy(problem: Problem, n_sites: int, spacing: Spacing | None, chosen: Indices = NOTHING) -> Indices:
     """`chosen`, extended to `n_sites` or until no allowed candidate adds anything."""

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import block_diag
-from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from segmentr.messages import Text, msg
 from segmentr.recipes.rfm.history import SIGNALS, History
-from segmentr.recipes.rfm.regression import Floats, logistic, regress, tweedie
+from segmentr.recipes.rfm.regression import Floats, expit, logistic, regress, tweedie
 
 # The days to learn from, in horizons before the forecast's own. The nearest has seen only part of
 # its outcome, but is the most like today.
@@ -59,11 +58,14 @@ def least_history_days(horizon_days: int) -> int:
     return max(_LEAST_HISTORY_DAYS, round(_LEAST_PAST * horizon_days))
 
 
+# The matrices are thin, so BLAS threads only wait for each other: on a busy machine, for seconds.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def forecast(history: History, day: int, horizon_days: int) -> Forecast:
     """The forecast as it would have been made on `day`, which needs `least_history_days` up to it."""
     learners = history.sample(day, _MOST_LEARNERS)
+    past = day + 1 - history.first_purchase
     backs = [round(share * horizon_days) for share in _LOOK_BACKS]
-    backs = [back for back in backs if day + 1 - back >= _LEAST_PAST * horizon_days] or [(day + 1) // 2]
+    backs = [back for back in backs if past - back >= _LEAST_PAST * horizon_days] or [past // 2]
     lessons = [_lesson(learners, day - back, min(back, horizon_days), horizon_days) for back in backs]
     now = history.on(day)
 
@@ -91,8 +93,8 @@ def _lesson(history: History, day: int, days: int, horizon_days: int) -> _Lesson
 
 def _design(lessons: Sequence[_Lesson]) -> Floats:
     """The signals, and a base level for each lesson, so that a busy season is not put down to a signal."""
-    bases = block_diag(*(np.ones((len(lesson.bought), 1)) for lesson in lessons))
-    return np.hstack([np.vstack([lesson.signals for lesson in lessons]), bases])
+    bases = np.repeat(np.eye(len(lessons)), [len(lesson.bought) for lesson in lessons], axis=1)
+    return np.vstack([np.hstack([lesson.signals.T for lesson in lessons]), bases]).T
 
 
 def _expected_spend(lessons: Sequence[_Lesson], signals: Floats, daily_revenue: float) -> Floats:

@@ -66,7 +66,7 @@ class History:
     @classmethod
     def of(cls, log: OrderLog, known_on: dt.date | None = None) -> History:
         """`known_on` keeps later refunds from changing what counted as a purchase up to that day."""
-        days, first_day = log.days(), day_number(log.first_day)
+        days, first_day = log.days(known_on), day_number(log.first_day)
         n_days = day_number(log.as_of) - first_day + 1
         n_customers = int(days.customer[-1]) + 1
 
@@ -134,6 +134,10 @@ class History:
             level(self._habit, fading),
         ]
         return Snapshot(known, np.array(signals).T, spend)
+
+    @property
+    def first_purchase(self) -> int:
+        return int(self._first.min())
 
     def daily_revenue(self, day: int, days: int) -> float:
         """Net revenue per day over the `days` up to `day`, or as many of them as the log has."""

@@ -7,7 +7,6 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 Floats: TypeAlias = NDArray[np.float64]
 #: From linear predictors and outcomes, each row's slope and curvature of the log-likelihood.
@@ -16,7 +15,13 @@ Family: TypeAlias = Callable[[Floats, Floats], tuple[Floats, Floats]]
 # Spend's variance grows a little faster than its mean. At 1, a few huge accounts would set the weights.
 _TWEEDIE_POWER = 1.2
 _MOST_STEPS = 25
-_SETTLED = 1e-3
+_LONGEST_STEP = 2.0
+# Newton's steps shrink quadratically, so after one this small the weights are good to four places.
+_SETTLED = 1e-2
+
+
+def expit(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
 
 
 def logistic(linear: Floats, outcome: Floats) -> tuple[Floats, Floats]:
@@ -42,7 +47,7 @@ def regress(family: Family, design: Floats, outcome: Floats, prior: Floats, pena
             (design.T * curvature) @ design + np.diag(penalty), design.T @ slope - penalty * (weights - prior)
         )
         size = np.abs(step).max()
-        weights += step / max(1.0, size)
+        weights += step / max(1.0, size / _LONGEST_STEP)
         if size < _SETTLED:
             break
     return weights

@@ -236,10 +236,9 @@ class RFMResult(Result):
             segments = segments.join(self.at_stake()[["p_buy", "expected_revenue"]])
         return {"customers": customers, "segments": segments}
 
-    @property
+    @cached_property
     def _span_days(self) -> int:
-        log = self._log_for()
-        return (log.as_of - log.first_day).days + 1
+        return (self._log_for().as_of - self.customers["first_purchase"].min().date()).days + 1
 
     def _horizon(self, horizon_days: int | None) -> int:
         if horizon_days is None:

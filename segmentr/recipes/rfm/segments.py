@@ -67,6 +67,9 @@ EIGHT = (
     Segment(msg("General win-back"), HIBERNATING.action),
 )
 
+# A top spender is worth a call long after others are lost, but not for ever.
+_REACH_DAYS = 365
+
 BUILT_IN = {segment.name: segment for segment in (*STANDARD, *EIGHT, LAPSED, UNASSIGNED)}
 
 
@@ -87,6 +90,9 @@ def standard_scheme(pace: Pace, frequency_edges: Sequence[float], monetary_edges
         None if days is None else Condition("recency", ">", days)
         for days in (pace.lost_one_time_days, pace.lost_repeat_days)
     )
+    within_reach = [silent]
+    if gone:
+        within_reach.append(Condition("recency", "<=", max(_REACH_DAYS, 2 * gone.value)))
     one_time_rule_is_covered = gone_once and gone and gone.value <= gone_once.value
     drafts = (
         (CHAMPIONS, active, often, top),
@@ -95,7 +101,7 @@ def standard_scheme(pace: Pace, frequency_edges: Sequence[float], monetary_edges
         (PROMISING, active),
         (NEED_ATTENTION, *overdue, solid),
         (ABOUT_TO_SLEEP, *overdue),
-        (CANT_LOSE, silent, top),
+        (CANT_LOSE, *within_reach, top),
         (LOST, None if one_time_rule_is_covered else gone_once, Condition("frequency", "<=", 1)),
         (LOST, gone),
         (AT_RISK, silent, repeat, solid),

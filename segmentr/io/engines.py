@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias, Unpack
 
 import narwhals as nw
@@ -110,10 +110,11 @@ class EngineTable:
         since_year_one = past * 365 + past // 4 - past // 100 + past // 400 + nw.col(cell).dt.ordinal_day()
         return (since_year_one - 719_163).cast(nw.Int32)
 
-    def fingerprint(self) -> nw.Expr:
-        """A value that identical rows share."""
-        cells = (nw.col(cell).cast(nw.String) for cell, kind in self._kinds.items() if not kind.is_nested())
-        return nw.concat_str(*(cell.fill_null("") for cell in cells), separator="\t")
+    def joined(self, columns: Iterable[str]) -> nw.Expr:
+        """One value that rows share if they agree in `columns`."""
+        cells = (cell for cell in map(self.head.cell, columns) if not self._kinds[cell].is_nested())
+        texts = (nw.col(cell).cast(nw.String).fill_null("") for cell in cells)
+        return nw.concat_str(nw.lit(""), *texts, separator="\t")
 
     def wanted(self) -> nw.Expr:
         """Whether a row passes `where=`, as it would in a file."""

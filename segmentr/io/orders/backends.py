@@ -8,7 +8,7 @@ customer     text, or null
 order        the same for the lines of one order id or, without one, of one customer and day
 day          days since 1970, or null
 amount       a float, or null
-fingerprint  the same for identical rows
+details      the same for rows that agree in all their other cells
 and, where the log has them: refund, cancelled, currency, status0, status1 and so on.
 """
 
@@ -30,15 +30,18 @@ from segmentr.io.formats import Typing
 from segmentr.io.orders.columns import OrderColumns
 from segmentr.io.orders.figures import Lines
 from segmentr.io.receipt import EXAMPLE_LINES, Receipt
+from segmentr.io.values.text import blank_sql
 from segmentr.messages import msg
 
 # Past this, DuckDB spills to disk. Ten million lines fit, and a hundred million stay well under 4 GB.
 _MEMORY = "1400MB"
 # The habits of an export are judged from all its orders up to this many lines, and then from a part.
-_STUDIED_WHOLE, _STUDIED_PART = 1_000_000, 100_000
+_STUDIED_WHOLE, _STUDIED_PART = 1_000_000, 50_000
 # Finding the one-line orders takes a sort in memory, which pays in this range if few orders have more lines.
 _SORTED_LINES = range(1_000_000, 25_000_000)
 _FEW_LONGER_ORDERS = 0.1
+# The lower bits of a row's faults are its unreadable cells.
+_UNWANTED, _FILLER = "32::TINYINT", "64::TINYINT"
 _TEXTS = ("currency", "status")
 _NUMBERS = ("amount", "quantity", "price", "refund")
 
@@ -91,14 +94,17 @@ class Embedded(Backend):
         self._limit_resources()
         readers = {part: cells.numbers for part in _NUMBERS if part in named} | {"date": cells.dates}
         self._typings = {part: read(named[part]) for part, read in readers.items()}
-        if failed := self._scan(named):
+        if failed := self._scan(columns):
             decided = self._typings | {part: readers[part](named[part], thorough=True) for part in failed}
             changed = any(decided[part].sql != self._typings[part].sql for part in failed)
             self._typings = decided
             if changed:
-                self._scan(named)
-        select = "SELECT rowid AS line, * EXCLUDE (filler, failed) FROM lines WHERE NOT filler"
-        return nw.from_native(cells.connection.sql(select))
+                self._scan(columns)
+        select = (
+            f"SELECT rowid AS line, faults < {_UNWANTED} AS wanted, * FROM lines WHERE faults < {_FILLER}"
+        )
+        lines = nw.from_native(cells.connection.sql(select))
+        return lines if "details" in lines.columns else lines.with_columns(details=nw.lit(0))
 
     def receipt(self, rows: int, amount: float) -> Receipt:
         formats = (choice for typing in self._typings.values() for choice in typing.choices)
@@ -119,7 +125,7 @@ class Embedded(Backend):
         if self._rows <= _STUDIED_WHOLE:
             return lines, 1
         step = 1 << (self._rows // _STUDIED_PART).bit_length() - 1
-        return self.keep(nw.from_native(lines.to_native().filter(f'"order" & {step - 1} = 0'))), step
+        return nw.from_native(lines.to_native().filter(f'"order" & {step - 1} = 0')), step
 
     def apart(self, lines: Lazy) -> Lines:
         if self._rows not in _SORTED_LINES:
@@ -139,34 +145,48 @@ class Embedded(Backend):
                 except duckdb.Error as error:
                     raise InputError(f"{variable}={value} cannot be used: {error}") from None
 
-    def _scan(self, named: dict[str, str]) -> list[str]:
-        """Fill the table `lines` in the source's order. Gives the parts with a cell that would not be read."""
-        cells, typings = self.cells, self._typings
+    def _scan(self, columns: OrderColumns) -> list[str]:
+        """Fill the table `lines` in the source's order, and give the parts that had an unreadable cell."""
+        cells, typings, named = self.cells, self._typings, columns.named()
         typed = {part: typing.day_sql or typing.sql for part, typing in typings.items()}
         typed |= {part: cells.id_sql(named[part]) for part in ("customer", "order") if part in named}
-        plain = {"wanted": cells.wanted, "filler": cells.filler}
-        plain["fingerprint"] = f"hash({', '.join(map(cells.cell, cells.columns))})"
-        plain |= {part: cells.id_sql(column) for part, column in named.items() if part.startswith(_TEXTS)}
-        if "cancelled" in named:
-            plain["cancelled"] = f"NOT {cells.blank_sql(named['cancelled'])}"
-        inner = ", ".join(f'{sql} AS "{part}"' for part, sql in (typed | plain).items())
         by_day = "hash(customer, date)"
-        order = (
-            f'CASE WHEN "order" IS NULL THEN {by_day} ELSE hash("order") END' if "order" in named else by_day
-        )
-        failed = " + ".join(
-            f"CASE WHEN {part} IS NOT NULL THEN 0 WHEN {typing.blank} THEN 0 ELSE {1 << bit} END"
+        stored = {
+            "customer": "customer",
+            "order": f'if("order" IS NULL, {by_day}, hash("order"))' if columns.order else by_day,
+            "day": "(date - DATE '1970-01-01')::INTEGER",
+            "amount": "amount" if columns.amount else "quantity * price",
+            **{part: cells.id_sql(column) for part, column in named.items() if part.startswith(_TEXTS)},
+        }
+        if columns.refund:
+            stored["refund"] = "refund"
+        if columns.cancelled:
+            stored["cancelled"] = (
+                f"NOT {blank_sql(cells.cell(columns.cancelled), cells.sample[columns.cancelled].type)}"
+            )
+        # Every stored column costs time, so a row's faults share one byte, and a bare log has no details.
+        details = [cells.cell(column) for column in columns.details(cells.sample)]
+        if details:
+            stored["details"] = f"hash({', '.join(details)})"
+        read = " AND ".join(f"{part} IS NOT NULL" for part in typings)
+        unread = " + ".join(
+            f"if({part} IS NULL AND NOT {typing.blank}, {1 << bit}, 0)"
             for bit, (part, typing) in enumerate(typings.items())
         )
+        stored[
+            "faults"
+        ] = f"""CASE WHEN {cells.filler} THEN {_FILLER} WHEN NOT {cells.wanted} THEN {_UNWANTED}
+            WHEN {read} THEN 0::TINYINT ELSE ({unread})::TINYINT END"""
         statement = f"""CREATE OR REPLACE TABLE lines AS
-            SELECT customer, {order} AS "order", (date - DATE '1970-01-01')::INTEGER AS day,
-                {"amount" if "amount" in named else "quantity * price"} AS amount,
-                {", ".join([*plain, *named.keys() & {"refund"}])}, ({failed})::UTINYINT AS failed
-            FROM (SELECT *, {inner} FROM cells)"""
-        cells.run(lambda connection: connection.execute(statement))
-        check = "SELECT count(*), bit_or(CASE WHEN wanted AND NOT filler THEN failed ELSE 0 END) FROM lines"
-        self._rows, bits = cells.connection.execute(check).fetchall()[0]
-        return [part for bit, part in enumerate(typings) if (bits or 0) >> bit & 1]
+            SELECT {_aliased(stored)} FROM (SELECT *, {_aliased(typed)} FROM cells)"""
+        self._rows = cells.run(lambda connection: connection.execute(statement).fetchall())[0][0]
+        check = f"SELECT DISTINCT faults FROM lines WHERE faults > 0 AND faults < {_UNWANTED}"
+        faults = [each for (each,) in cells.connection.execute(check).fetchall()]
+        return [part for bit, part in enumerate(typings) if any(each >> bit & 1 for each in faults)]
+
+
+def _aliased(expressions: dict[str, str]) -> str:
+    return ", ".join(f'{sql} AS "{name}"' for name, sql in expressions.items())
 
 
 def _order_keys(lines: Lazy) -> np.ndarray:
@@ -195,7 +215,7 @@ class Remote(Backend):
             "order": table.ids(columns.order) if columns.order else nw.lit(None, nw.String),
             "day": table.days(columns.date).cast(nw.Int32),
             "amount": numbers["amount"] if columns.amount else numbers["quantity"] * numbers["price"],
-            "fingerprint": table.fingerprint(),
+            "details": table.joined(columns.details(self.cells.sample)),
         }
         if columns.refund:
             typed["refund"] = numbers["refund"]

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from segmentr.errors import InputError
 from segmentr.io.cells import Cells
 from segmentr.io.columns import AMOUNT, CUSTOMER, DATE, ORDER, PRICE, QUANTITY, Role
+from segmentr.io.orders.statuses import NO, YES
 from segmentr.io.receipt import Choice
 from segmentr.io.values.text import filled, fold, is_text, words
 from segmentr.messages import msg
@@ -21,6 +22,9 @@ STATUS = Role("where", msg("Status column"), "text", (
     "(?:order|financial|payment|transaction|invoice|purchase|sales?|post|line|item)?status|(?:order|payment)state"
     "|(?:订单|交易|支付|付款)?(?:当前)?状态|(?:bestell|zahlungs)status|statut|estado",
 ))  # fmt: skip
+FLAG = Role(
+    "where", msg("Status column"), "text", ("(?:is|was)?(?:cancell?ed|voided|refunded|returned|paid)",)
+)
 REFUND = Role("amount", msg("Refund column"), "number", (
     "(?:converted|order|total)?(?:amountrefunded|refund(?:ed|s)?(?:amount|total|value)?)|(?:已|成功)?退款金额",
 ))  # fmt: skip
@@ -82,6 +86,13 @@ class OrderColumns:
         named = {part: getattr(self, part) for part in parts} | self.statuses()
         return {part: column for part, column in named.items() if column is not None}
 
+    def details(self, sample: pa.Table) -> list[str]:
+        """The columns that can tell apart two lines of one order, day and amount."""
+        longest = pc.max(pc.utf8_length(sample[self.date].cast(pa.string()))).as_py() or 0
+        timed = longest > len("2024-12-31")
+        known = (self.customer, self.order, self.amount, None if timed else self.date)
+        return [column for column in sample.column_names if column not in known]
+
     def statuses(self) -> dict[str, str]:
         return {f"status{at}": column for at, column in enumerate(self.void)}
 
@@ -106,12 +117,14 @@ def find_columns(
         choices.append(Choice(ORDER.noun, decision, option="order"))
 
     money = " ".join(words(found.get(AMOUNT) or ""))
-    judged = [each for each in cells.candidates(STATUS) if is_text(cells.sample[each].type)]
+    flags = [each for each in cells.candidates(FLAG) if _is_flag(cells.sample[each])]
+    judged = [*cells.candidates(STATUS), *(each for each in flags if each not in found.values())]
+    refunds = [each for each in cells.candidates(REFUND) if each not in (*flags, *found.values())]
     columns = OrderColumns(
         **{role.option: column for role, column in found.items()},  # type: ignore[arg-type]
-        refund=None if re.search(_NET, money) else _in_same_currency(cells, REFUND, money),
+        refund=None if re.search(_NET, money) else _in_same_currency(refunds, money),
         cancelled=next((each for each in cells.candidates(CANCELLED) if each not in filtered), None),
-        currency=_in_same_currency(cells, CURRENCY, money),
+        currency=_in_same_currency(cells.candidates(CURRENCY), money),
         void={column: () for column in judged if column not in filtered},
     )
     columns = replace(columns, guests=_guests(cells, columns.customer))
@@ -156,9 +169,14 @@ def _refuse_double_duty(found: Mapping[Role, str | None]) -> None:
             )
 
 
-def _in_same_currency(cells: Cells, role: Role, amount: str) -> str | None:
+def _is_flag(cells: pa.ChunkedArray) -> bool:
+    values = pc.unique(filled(cells)).to_pylist()
+    return bool(values) and all(fold(each).removesuffix(".0") in (*YES, *NO) for each in values)
+
+
+def _in_same_currency(candidates: list[str], amount: str) -> str | None:
     """Stripe has each figure twice: as it was charged, and converted."""
-    same = (each for each in cells.candidates(role) if ("converted" in fold(each)) == ("converted" in amount))
+    same = (each for each in candidates if ("converted" in fold(each)) == ("converted" in amount))
     return next(same, None)
 
 

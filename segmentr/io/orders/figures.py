@@ -74,12 +74,12 @@ def per_customer(lines: Lines, as_of: int, window_days: int | None) -> Lazy:
     )
 
 
-def per_day(lines: Lines, every_line: Lazy) -> Lazy:
+def per_day(lines: Lazy) -> Lazy:
     """Per customer and day, the purchases made and the net amount. A refund stays on its own day."""
-    purchases = lines.orders().drop_nulls("bought")
+    purchases = Lines(lines).orders().drop_nulls("bought")
     events = [
         purchases.select("customer", day="bought", purchases=nw.lit(1), amount=nw.lit(0.0, nw.Float64)),
-        every_line.select("customer", "day", purchases=nw.lit(0), amount=amount),
+        lines.select("customer", "day", purchases=nw.lit(0), amount=amount),
     ]
     totals = [nw.col("purchases").sum().cast(nw.Int32), amount.sum()]
     return nw.concat(events).group_by("customer", "day").agg(*totals)

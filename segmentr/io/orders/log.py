@@ -131,9 +131,16 @@ class OrderLog:
             tenure=as_of - nw.col("first_purchase"),
         )
 
-    def days(self) -> CustomerDays:
-        """Each customer's purchases and net amount, day by day. It is computed on the first call."""
-        return self._days
+    def days(self, known_on: date | None = None) -> CustomerDays:
+        """Each customer's purchases and net amount, day by day. It is computed on the first call.
+
+        With `known_on`, what was a purchase on that day stays one, though refunded in full later. Where that
+        can matter, the positions are those of `customers(as_of=known_on)`.
+        """
+        if known_on is None or not self._revised_later:
+            return self._days
+        last = day_number(known_on)
+        return self._fetch_days(_buyers(self._fetch(last, None))["customer"], last)
 
     @cached_property
     def receipt(self) -> Receipt:
@@ -153,11 +160,7 @@ class OrderLog:
 
     @cached_property
     def _days(self) -> CustomerDays:
-        positions = pa.table({"customer": self._ids, "position": np.arange(len(self._ids), dtype=np.int32)})
-        numbered = self._screened.lines.join(self._backend.upload(positions), on="customer")
-        lines = self._backend.keep(numbered.select("order", "day", "amount", customer="position"))
-        days = figures.per_day(figures.Lines(lines), lines).sort("customer", "day").collect("pyarrow")
-        return CustomerDays(*(days[name].to_numpy() for name in ("customer", "day", "purchases", "amount")))
+        return self._fetch_days(self._ids, None)
 
     @cached_property
     def _revised_later(self) -> bool:
@@ -183,6 +186,18 @@ class OrderLog:
             self._latest[window_days] = _buyers(everyone)
         return self._latest[window_days]
 
+    def _fetch_days(self, ids: pa.ChunkedArray, known_on: int | None) -> CustomerDays:
+        positions = pa.table({"customer": ids, "position": np.arange(len(ids), dtype=np.int32)})
+        numbered = self._screened.lines.join(self._backend.upload(positions), on="customer")
+        lines = self._backend.keep(numbered.select("order", "day", "amount", customer="position"))
+        if known_on is None:
+            days = figures.per_day(lines)
+        else:
+            eras = (figures.day <= known_on, figures.day > known_on)
+            days = nw.concat([figures.per_day(lines.filter(era)) for era in eras])
+        table = days.sort("customer", "day").collect("pyarrow")
+        return CustomerDays(*(table[name].to_numpy() for name in ("customer", "day", "purchases", "amount")))
+
     def _fetch(self, as_of: int, window_days: int | None) -> pa.Table:
         everyone = figures.per_customer(self._lines, as_of, window_days)
         if not self.in_engine:
@@ -203,4 +218,4 @@ def _as_frame(table: pa.Table) -> pd.DataFrame:
     columns = {name: dates(name) for name in ("first_purchase", "last_purchase", "earlier_purchase")}
     columns |= {name: table[name].cast(pa.int64()).to_numpy() for name in ("recency", "frequency")}
     columns |= {"monetary": table["monetary"].to_numpy(), "purchases": table["purchases"].to_numpy()}
-    return pd.DataFrame(columns, pd.Index(table["customer"].to_pandas(), name="customer"))
+    return pd.DataFrame(columns, pd.Index(table["customer"].to_pandas(), name="customer"), copy=False)

@@ -38,11 +38,11 @@ class _Habit:
     @classmethod
     def of(cls, lines: Lazy, figure: str) -> _Habit:
         value, low, kinds = nw.col(figure), nw.col("low"), nw.col("kinds")
-        alike = lines.filter(value != 0).group_by("customer", "order", "fingerprint")
+        alike = lines.filter(value != 0).group_by("customer", "order", "day", "details", figure)
         orders = (
-            alike.agg(rows=nw.len(), low=value.min(), high=value.max())
+            alike.agg(rows=nw.len())
             .group_by("customer", "order")
-            .agg(rows.sum(), low.min(), nw.col("high").max(), kinds=nw.len())
+            .agg(rows.sum(), low=value.min(), high=value.max(), kinds=nw.len())
             .filter(rows > 1)
         )
         constant, varied = low == nw.col("high"), kinds > 1

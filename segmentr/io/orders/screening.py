@@ -15,7 +15,7 @@ from segmentr.io.orders.backends import Backend
 from segmentr.io.orders.columns import OrderColumns
 from segmentr.io.orders.dates import believable_span, day_date
 from segmentr.io.orders.figures import amount, day
-from segmentr.io.orders.statuses import USUAL_VOID, void_kind
+from segmentr.io.orders.statuses import void_kind, void_values
 from segmentr.io.receipt import Receipt
 from segmentr.io.values.text import fold, words
 from segmentr.messages import Message, msg
@@ -82,13 +82,10 @@ def screen(backend: Backend, lines: Lazy, columns: OrderColumns, as_of: int | No
     if voids:
         lines = _without_double_refunds(backend, lines)
     receipt = _account(backend, lines)
-    used = lines.filter(reason == 0)
+    used = lines.filter(reason == 0) if receipt.set_aside else lines
     if columns.currency and survey["currency"].nunique() > 1:
         _refuse_mixed_currencies(used, columns)
-    void = {
-        column: tuple(sorted({*USUAL_VOID, *(each.lower() for each in seen[part] if void_kind(each))}))
-        for part, column in columns.statuses().items()
-    }
+    void = {column: void_values(column, seen[part]) for part, column in columns.statuses().items()}
     return Screened(used, replace(columns, void=void), receipt, first, as_of)
 
 
@@ -116,10 +113,11 @@ def _filled_within_orders(lines: Lazy, columns: OrderColumns) -> Lazy:
 def _void_tests(seen: Mapping[str, list[str]], columns: OrderColumns) -> dict[str, nw.Expr]:
     """For each kind of void order that the log has, the test for its lines. Negative lines always net."""
     marks: dict[str, list[nw.Expr]] = {"cancelled": [nw.col("cancelled")] if columns.cancelled else []}
-    for part, values in seen.items():
-        for kind in {void_kind(value) for value in values} - {None}:
-            spellings = [value for value in values if void_kind(value) == kind]
-            marks.setdefault(str(kind), []).append(nw.col(part).is_in(spellings))
+    for part, column in columns.statuses().items():
+        kinds = {value: void_kind(column, value) for value in seen[part]}
+        for kind in filter(None, set(kinds.values())):
+            spellings = [value for value in kinds if kinds[value] == kind]
+            marks.setdefault(kind, []).append(nw.col(part).is_in(spellings))
     return {
         key: nw.any_horizontal(*marks[key], ignore_nulls=False) & (amount >= 0)
         for key in _REASONS

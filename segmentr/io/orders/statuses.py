@@ -1,9 +1,10 @@
 """Which words in a status column mean that an order brought no money."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
-from segmentr.io.values.text import fold
+from segmentr.io.values.text import fold, words
 
 Void: TypeAlias = Literal["cancelled", "unpaid", "refunded"]
 
@@ -28,11 +29,19 @@ _VOID: dict[Void, re.Pattern[str]] = {
     ),
 }
 
-#: What a saved model's SQL leaves out even if the log that it was fitted on had no such row yet.
-USUAL_VOID = ("canceled", "cancelled", "failed", "pending", "refunded", "returned", "unpaid", "voided")
+YES, NO = ("true", "yes", "y", "1", "是"), ("false", "no", "n", "0", "否")
+_USUAL = ("canceled", "cancelled", "failed", "pending", "refunded", "returned", "unpaid", "voided", *YES, *NO)
 
 
-def void_kind(status: str) -> Void | None:
-    """Why an order with this status is not revenue, or None if it is."""
-    words = re.sub(r"[\s_-]+", " ", fold(status)).removeprefix("wc ")  # WooCommerce writes wc-on-hold.
-    return next((kind for kind, pattern in _VOID.items() if pattern.fullmatch(words)), None)
+def void_kind(column: str, status: str) -> Void | None:
+    """Why an order with this `status` is not revenue, or None if it is."""
+    status = re.sub(r"[\s_-]+", " ", fold(status)).removeprefix("wc ")  # WooCommerce writes wc-on-hold.
+    if status in (*YES, *NO):  # A flag such as `is_cancelled` or `paid` has the status in its name.
+        name = re.sub("^(is|was)", "", "".join(words(column)))
+        status = name if status in YES else f"not {name}"
+    return next((kind for kind, pattern in _VOID.items() if pattern.fullmatch(status)), None)
+
+
+def void_values(column: str, seen: Iterable[str]) -> tuple[str, ...]:
+    """What a saved model's SQL leaves out: the void values `seen`, and usual ones that may yet come."""
+    return tuple(sorted({each.lower() for each in (*seen, *_USUAL) if void_kind(column, each)}))

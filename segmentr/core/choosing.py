@@ -35,6 +35,8 @@ _RESAMPLES = 5
 _RUNNERS_UP = 2
 # Stabilities closer than this differ by chance alone.
 _SAME_STABILITY = 0.02
+# Slopes are taken over a factor of 1.4 in k either side: from one k to the next they are mostly noise.
+_ELBOW_REACH = np.log(1.4)
 
 Fit = Callable[[Any, int], ArrayLike]
 
@@ -196,10 +198,16 @@ def _consensus(table: pd.DataFrame, min_share: float, rows: int) -> KChoice:
 
 
 def _bend(within: pd.Series) -> pd.Series:
-    """How much faster the variation fell up to each k than it does after it: the sharpness of the elbow."""
-    curve = pd.concat([pd.Series({1: 0.0}), np.log(within)])
-    fall = -curve.diff() / np.log(curve.index.to_series()).diff()
-    return (fall - fall.shift(-1)).fillna(0).loc[within.index]
+    """The sharpness of the elbow: how much faster, on log scales, variation falls up to each k than after."""
+    at, left = np.log([1, *within.index]), np.log([1, *within])
+
+    def slope(others: Any) -> Any:
+        return (np.interp(others, at, left) - left[1:]) / (others - at[1:])
+
+    # The last k has nothing after it, and so no elbow.
+    after = slope(np.minimum(at[1:] + _ELBOW_REACH, at[-1] + 1e-9))
+    bend = after - slope(at[1:] - _ELBOW_REACH)
+    return pd.Series([*bend[:-1], min(bend[:-1], default=0.0)], within.index)
 
 
 def _reason(k: int, picks: dict[str, int], passed_over: bool) -> Text:

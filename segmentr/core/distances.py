@@ -44,17 +44,25 @@ def plain_name(name: object) -> str:
     return "".join(filter(str.isalnum, str(name).casefold()))
 
 
+def distance_name(name: str | None) -> str | None:
+    """The key in `DISTANCES` for a name as the user spells it, or None if the choice is left open."""
+    distance = _ALIASES.get(plain_name(name), plain_name(name))
+    if name is None or distance == "auto":
+        return None
+    if distance not in DISTANCES:
+        raise unknown_name("distance", name, DISTANCES)
+    return distance
+
+
 def pick_distance(name: str | None, table: Encoded, allowed: tuple[str, ...], method: str) -> str:
     """The distance for `method` on `table`: the one named, unless it makes no sense there.
 
     Unnamed, it is Gower where there are categories and the method can use it, else the method's first.
     """
     categories = [column.name for column in table.columns if column.kind != "numeric"]
-    if name is None or name == "auto":
+    distance = distance_name(name)
+    if distance is None:
         return "gower" if categories and "gower" in allowed else allowed[0]
-    distance = _ALIASES.get(plain_name(name), plain_name(name))
-    if distance not in DISTANCES:
-        raise unknown_name("distance", name, DISTANCES)
     if distance not in allowed:
         raise InputError(
             f"{method} makes no sense with the {distance} distance: it works with {' or '.join(allowed)}. "

@@ -28,6 +28,13 @@ class View:
     explained: tuple[float, ...] | None
 
 
+def view_name(method: str) -> str:
+    """The kind of view that the user means."""
+    if plain_name(method) not in _VIEWED_ROWS:
+        raise unknown_name("view", method, _VIEWED_ROWS)
+    return plain_name(method)
+
+
 def project(
     X: Table,
     dimensions: int = 2,
@@ -56,9 +63,7 @@ def project(
     -------
     View
     """
-    name = plain_name(method)
-    if name not in _VIEWED_ROWS:
-        raise unknown_name("view", method, _VIEWED_ROWS)
+    name = view_name(method)
     if dimensions not in (2, 3):
         raise InputError(f"A view has 2 or 3 dimensions, not {dimensions!r}.")
     table = encode(X, feature_weights=feature_weights)

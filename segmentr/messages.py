@@ -20,11 +20,13 @@ from typing import Any, Literal, TypeAlias
 from babel import Locale, dates, lists, numbers
 
 Format: TypeAlias = Literal[
-    "text", "capital", "segment", "list", "count", "number", "decimal", "money", "exact_money", "short_money",
-    "percent", "times", "km", "date", "month",
+    "text", "capital", "segment", "list", "count", "number", "decimal", "money",
+    "whole_money", "exact_money", "short_money", "percent", "times", "km", "date", "month",
 ]  # fmt: skip
 
 NO_VALUE = "–"
+#: From here up, cents are noise.
+CENTS_BELOW = 100
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ def languages() -> list[str]:
     """English, and each language that has a catalogue."""
     names = (file.name for file in files("segmentr.locales").iterdir())
     return ["en", *sorted(name.removesuffix(".po") for name in names if name.endswith(".po"))]
+
+
+_locale = cache(Locale.parse)
+_pattern = cache(numbers.parse_pattern)
 
 
 @cache
@@ -127,7 +133,10 @@ class Wording(string.Formatter):
 
     def money(self, value: float) -> str:
         """Whole units, with cents only where they matter: 1,916 and 12.50."""
-        return self._priced(value, 2 if 0 < abs(value) < 100 else 0)
+        return self._priced(value, 2 if 0 < abs(value) < CENTS_BELOW else 0)
+
+    def whole_money(self, value: float) -> str:
+        return self._priced(value, 0)
 
     def exact_money(self, value: float) -> str:
         """To the cent, for amounts that must reconcile."""
@@ -140,9 +149,9 @@ class Wording(string.Formatter):
         rounded = float(f"{value:.3g}")
         if self.currency:
             return numbers.format_compact_currency(
-                rounded, self.currency, locale=self.locale, fraction_digits=2
+                rounded, self.currency, locale=_locale(self.locale), fraction_digits=2
             )
-        return numbers.format_compact_decimal(rounded, locale=self.locale, fraction_digits=2)
+        return numbers.format_compact_decimal(rounded, locale=_locale(self.locale), fraction_digits=2)
 
     def percent(self, share: float) -> str:
         """A share of 1. What is not none or all is never rounded to 0% or 100%."""
@@ -152,7 +161,7 @@ class Wording(string.Formatter):
             return f">{self.percent(0.999)}"
         places = 3 if 0 < abs(share) < 0.0095 or 0.995 <= share < 1 else 2
         rounded = round(float(share), places) + 0.0
-        return numbers.format_percent(rounded, locale=self.locale, decimal_quantization=False)
+        return numbers.format_percent(rounded, locale=_locale(self.locale), decimal_quantization=False)
 
     def times(self, ratio: float) -> str:
         """A multiple: 3.1×."""
@@ -165,24 +174,24 @@ class Wording(string.Formatter):
         return self.text(msg("{km} km", km=self._digits(km, 1 if km < 100 else 0, padded=False)))
 
     def date(self, day: date) -> str:
-        return dates.format_date(day, "medium", locale=self.locale)
+        return dates.format_date(day, "medium", locale=_locale(self.locale))
 
     def month(self, day: Any) -> str:
-        return dates.format_skeleton("yMMM", day, locale=self.locale)
+        return dates.format_skeleton("yMMM", day, locale=_locale(self.locale))
 
     def _digits(self, value: float, places: int, *, padded: bool = True) -> str:
         pattern = "#,##0." + ("0" if padded else "#") * places if places else "#,##0"
         # Adding zero turns a rounded -0.0 into 0.0.
-        return numbers.format_decimal(round(float(value), places) + 0.0, pattern, locale=self.locale)
+        return _pattern(pattern).apply(round(float(value), places) + 0.0, _locale(self.locale))
 
     def _priced(self, value: float, places: int) -> str:
         if not self.currency:
             return self._digits(value, places)
-        pattern = Locale.parse(self.locale).currency_formats["standard"].pattern
+        pattern = _locale(self.locale).currency_formats["standard"].pattern
         return numbers.format_currency(
             round(float(value), places) + 0.0,
             self.currency,
             pattern if places else pattern.replace(".00", ""),
-            locale=self.locale,
+            locale=_locale(self.locale),
             currency_digits=False,
         )

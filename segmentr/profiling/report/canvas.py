@@ -5,22 +5,20 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from segmentr.messages import Wording
+from segmentr.messages import CENTS_BELOW, Wording
 from segmentr.profiling.report import labels
 from segmentr.profiling.report.document import Column
 from segmentr.profiling.report.labels import Box
 from segmentr.profiling.report.palette import GREY, INK, WHITE, Palette
 
-if TYPE_CHECKING:
-    import altair as alt
-
-Spec: TypeAlias = "alt.Chart | alt.LayerChart"
+#: A Vega-Lite chart or layer. Building these through Altair took four times as long as drawing them.
+Spec: TypeAlias = dict[str, Any]
 
 #: A chart across the page, and one in half of it or on a phone.
 WIDE_PX, NARROW_PX = 820, 400
@@ -44,6 +42,13 @@ class Canvas:
         """One of `column`'s values, as the reader writes it."""
         return self.wording.format_field(value, column.format)
 
+    def say_all(self, values: Iterable[Any], column: Column) -> list[str]:
+        """Values that are read together. Money shows its cents on all of them or on none."""
+        values = [None if value is pd.NA or value is pd.NaT else value for value in values]
+        if column.format == "money" and any(value and abs(value) >= CENTS_BELOW for value in values):
+            column = replace(column, format="whole_money")
+        return [self.say(value, column) for value in values]
+
     def axis(self, values: Iterable[float], column: Column, pixels: float, *, zero: bool = True) -> Axis:
         """An axis `pixels` long that holds `values`, with round ticks in the column's format."""
         finite = [float(value) for value in values if math.isfinite(value)]
@@ -51,8 +56,9 @@ class Canvas:
         if zero:
             low, high = min(low, 0.0), max(high, 0.0)
         ticks = _round_ticks(low, high, max(2, min(6, int(pixels / 48))), whole=column.format == "count")
-        is_money = column.format.endswith("money")
-        form = ("short_money" if ticks[1] - ticks[0] >= 10_000 else "money") if is_money else column.format
+        form, step = column.format, ticks[1] - ticks[0]
+        if form.endswith("money"):
+            form = "short_money" if step >= 10_000 else "whole_money" if step >= 1 else "exact_money"
         words = [self.wording.format_field(tick, form) for tick in ticks]
         return Axis(ticks[0], ticks[-1], pixels, self.wording.text(column.label), ticks, words)
 
@@ -102,13 +108,10 @@ def _round_ticks(low: float, high: float, steps: int, *, whole: bool) -> list[fl
     return [float(f"{count * step:.12g}") for count in range(first, max(last, first + 1) + 1)]
 
 
-def marks(rows: pd.DataFrame, mark: str, /, **properties: Any) -> alt.Chart:
+def marks(rows: pd.DataFrame, mark: str, encoding: Spec | None = None, /, **look: Any) -> Spec:
     """A layer of one kind of mark. Users' text goes in as data, so Vega never takes it for an expression."""
-    import altair as alt
-
-    # As JSON text, the rows pass through Altair without being walked cell by cell.
     data = {"values": rows.to_json(orient="records", double_precision=12), "format": {"type": "json"}}
-    return alt.Chart(data, mark={"type": mark, **properties})
+    return {"data": data, "mark": {"type": mark, **look}, "encoding": encoding or {}}
 
 
 def own(field: str) -> dict[str, str]:
@@ -117,9 +120,7 @@ def own(field: str) -> dict[str, str]:
 
 
 def layered(layers: Sequence[Spec], width: float, height: float) -> Spec:
-    import altair as alt
-
-    return alt.LayerChart(layer=list(layers), width=width, height=height)
+    return {"layer": list(layers), "width": width, "height": height}
 
 
 def words(
@@ -161,7 +162,7 @@ def shapes(rows: pd.DataFrame | Sequence[tuple[float, float, float, float]], mar
     """Rules or rects from each row's pixel `x` and `y` to its `x2` and `y2`."""
     corners = ["x", "y", "x2", "y2"]
     frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows, columns=corners)
-    return marks(frame, mark, **look).encode(**{corner: {"value": own(corner)} for corner in corners})
+    return marks(frame, mark, {corner: {"value": own(corner)} for corner in corners}, **look)
 
 
 def legend(entries: Sequence[tuple[str, str]], top: float, width: float, left: float = 0) -> list[Spec]:

@@ -111,13 +111,15 @@ def _head(column: Column, canvas: Canvas) -> Cell:
 
 
 def _cells(table: Table, frame: pd.DataFrame, column: Column, canvas: Canvas) -> list[Cell]:
-    values = [None if value is pd.NA or value is pd.NaT else value for value in frame[column.key]]
+    values = frame[column.key].tolist()
+    texts = canvas.say_all(values, column)
     muted = frame[column.muted].tolist() if column.muted else [False] * len(frame)
     hidden = withheld(table).tolist()
+    bounds = [canvas.say_all(frame[bound], column) for bound in column.interval or ()]
     scale = _scale(table, frame, column)
     cells = []
     for row, value in enumerate(values):
-        cell = Cell(canvas.say(value, column), column.format not in WORDS, muted=bool(muted[row]))
+        cell = Cell(texts[row], column.format not in WORDS, muted=bool(muted[row]))
         is_total = table.has_total and row == len(values) - 1
         if hidden[row] and column.key == table.people:
             cell = replace(cell, text=f"<{SMALLEST_GROUP}")
@@ -127,7 +129,7 @@ def _cells(table: Table, frame: pd.DataFrame, column: Column, canvas: Canvas) ->
             cell = cell if is_total else replace(cell, swatch=canvas.palette.segment(value))
         else:
             if column.interval:
-                low, high = (canvas.say(frame[bound].iloc[row], column) for bound in column.interval)
+                low, high = (bound[row] for bound in bounds)
                 cell = replace(cell, detail=canvas.wording.text(msg("{low} to {high}", low=low, high=high)))
             if column.emphasis and not (cell.muted or is_total):
                 cell = _emphasised(cell, float(value), scale, column, canvas)

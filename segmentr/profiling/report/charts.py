@@ -34,16 +34,19 @@ from segmentr.profiling.report.palette import ACCENT, GREY, INK, MUTED, mix
 _AXIS_PX = 60
 # With more points than this, dots on a line only thicken it.
 _MOST_DOTS = 20
+_UP_TO_TOP = {"y2": {"field": "top"}}
 
 
 def _plot_size(canvas: Canvas) -> tuple[int, int]:
     return canvas.width - _AXIS_PX, 290 if canvas.is_wide else 240
 
 
-def _colours(canvas: Canvas, frame: pd.DataFrame, label: Column | None) -> list[str]:
+def _colours(
+    canvas: Canvas, frame: pd.DataFrame, label: Column | None, segment: str | None = None
+) -> list[str]:
     if label and label.format == "segment":
         return [canvas.palette.segment(name) for name in frame[label.key]]
-    return [canvas.palette.strong] * len(frame)
+    return [canvas.palette.strong if segment is None else canvas.palette.segment(segment)] * len(frame)
 
 
 def _boxes(x: Axis, y: Axis, across: pd.Series, up: pd.Series, diameters: object) -> list[Box]:
@@ -75,16 +78,18 @@ def bars(
         left = longest if beside else 0
         ends = [end for value in values for end in (value.key, *(value.interval or ()))]
         extent = np.append(frame[ends].to_numpy(float, na_value=np.nan), 0)
-        figures = [[canvas.say(cell, value) for cell in frame[value.key]] for value in values]
+        figures = [canvas.say_all(frame[value.key], value) for value in values]
         room = max((labels.text_width(text) for texts in figures for text in texts), default=0) + 10
         low, high = np.nanmin(extent), np.nanmax(extent)
         x = Axis(low, high if high > low else low + 1, canvas.width - left - room)
         thickness = 18 if len(values) == 1 else 13
         greys = [mix(GREY, 1 - 0.5 * place / len(values)) for place in range(len(values) - 1)]
 
+        colours = _colours(canvas, frame, label, values[-1].segment)
+
         top = 0.0
         titles, drawn, whiskers, amounts = [], [], [], []
-        for row, (name, colour) in enumerate(zip(names, _colours(canvas, frame, label), strict=True)):
+        for row, (name, colour) in enumerate(zip(names, colours, strict=True)):
             name = labels.wrap(name, canvas.width)
             height = thickness * len(values) if beside else labels.text_height(name) + 2
             titles.append((left - 8 if beside else 0, top + height / 2, name))
@@ -105,8 +110,8 @@ def bars(
             *words(titles, align="right" if beside else "left"),
             *words(amounts, align="left"),
         ]
-        if len(values) > 1:
-            last = INK if label.format == "segment" else canvas.palette.strong
+        if len(values) > 1 and colours:
+            last = INK if label.format == "segment" else colours[0]
             keys = zip((canvas.wording.text(value.label) for value in values), [*greys, last], strict=True)
             layers += legend(list(keys), top + 10, canvas.width - left, left)
         return layered(layers, canvas.width, top)
@@ -141,18 +146,17 @@ def lines(
         heights = frame[[end for line in drawn for end in (line.key, *(line.interval or ()))]]
         up = canvas.axis(heights.to_numpy(float).ravel(), replace(series[0], label=y), height, zero=zero)
         colours = [canvas.palette.strong, ACCENT, "#007a59", "#882255", "#332288", "#6b6b24"]
+        position = {"x": across.x("x"), "y": up.y("y")}
         layers, traces = [], []
         for place, line in enumerate(drawn):
             points = pd.DataFrame({"x": frame[x.key], "y": frame[line.key]}).astype(float)
             colour = MUTED if line is reference else colours[place % len(colours)]
             if line.interval:
                 band = points.assign(y=frame[line.interval[0]], top=frame[line.interval[1]])
-                area = marks(band, "area", color=colour, opacity=0.15)
-                layers.append(area.encode(x=across.x("x"), y=up.y("y"), y2={"field": "top"}))
+                layers.append(marks(band, "area", position | _UP_TO_TOP, color=colour, opacity=0.15))
             look = {"strokeWidth": 1.2, "strokeDash": [4, 4]} if line is reference else {"strokeWidth": 2.2}
             dots = {"color": colour} if len(frame) <= _MOST_DOTS and line is not reference else False
-            layer = marks(points, "line", color=colour, point=dots, **look)
-            layers.append(layer.encode(x=across.x("x"), y=up.y("y")))
+            layers.append(marks(points, "line", position, color=colour, point=dots, **look))
             traces.append((_trace(across, up, points.dropna()), colour))
         named = [(line.label, *traced) for line, traced in zip(drawn, traces, strict=True) if len(drawn) > 1]
         avoid = [box for trace, _ in traces for box in trace]
@@ -230,17 +234,17 @@ def bubbles(
         if diagonal:
             ends = [max(x_axis.low, y_axis.low), min(x_axis.high, y_axis.high)]
             line = pd.DataFrame({"x": ends, "y": ends})
-            layers.append(
-                marks(line, "line", color=MUTED, strokeWidth=1, strokeDash=[4, 4]).encode(**position)
-            )
+            layers.append(marks(line, "line", position, color=MUTED, strokeWidth=1, strokeDash=[4, 4]))
             avoid += (trace := _trace(x_axis, y_axis, line))
             texts.append(canvas.wording.text(diagonal))
             anchors.append(_best_anchor(texts[-1], trace, avoid, (width, height)))
         if bounds:
-            whiskers = marks(points.assign(y=bounds[0], top=bounds[1]), "rule", stroke=own("colour"))
-            layers.append(whiskers.encode(**position, y2={"field": "top"}))
-        dots = marks(points, "circle", fill=own("colour"), size=own("area"), opacity=0.9, stroke="white")
-        layers += [dots.encode(**position), *direct_labels(texts, anchors, (width, height), avoid)]
+            whiskers = points.assign(y=bounds[0], top=bounds[1])
+            layers.append(marks(whiskers, "rule", position | _UP_TO_TOP, stroke=own("colour")))
+        dots = marks(
+            points, "circle", position, fill=own("colour"), size=own("area"), opacity=0.9, stroke="white"
+        )
+        layers += [dots, *direct_labels(texts, anchors, (width, height), avoid)]
         return layered(layers, width, height)
 
     return Figure(key, title, alt, frame, [c for c in (label, x, y, size) if c], draw, note)
@@ -275,11 +279,12 @@ def clouds(
         moments = cells[["x", "y"]].mul(cells["people"], axis=0).assign(people=cells["people"])
         sums = moments.groupby(frame[segment.key], observed=True, sort=False).sum()
         centres = _boxes(across, up, sums["x"] / sums["people"], sums["y"] / sums["people"], 0)
-        dots = marks(cells, "circle", fill=own("colour"), size=own("area"), opacity=0.6)
+        position = {"x": across.x("x"), "y": up.y("y")}
+        dots = marks(cells, "circle", position, fill=own("colour"), size=own("area"), opacity=0.6)
         titles = [labels.wrap(canvas.wording.text(column.label), width - 20) for column in (x, y)]
         layers = [
             shapes([(0, height, width, height), (0, height, 0, 0)], "rule", stroke=GREY),
-            dots.encode(x=across.x("x"), y=up.y("y")),
+            dots,
             *words([(width, height + labels.text_height(titles[0]), titles[0])], align="right", fill=MUTED),
             *words([(0, -labels.text_height(titles[1]), titles[1])], align="left", fill=MUTED),
             *direct_labels([canvas.say(name, segment) for name in sums.index], centres, (width, height)),
@@ -312,7 +317,7 @@ def tiles(
         named = canvas.is_wide and max(map(labels.text_height, names)) <= 2 * labels.LINE_PX
         height = 54 if named else 42
         bottom = height * len(rows)
-        figures = [canvas.say(figure, value) for figure in frame[value.key]]
+        figures = canvas.say_all(frame[value.key], value)
         cells = pd.DataFrame({"colour": _colours(canvas, frame, segment)})
         cells["x"] = [left + width * columns.index(tick) for tick in frame[x.key]]
         cells["y"] = [height * rows.index(tick) for tick in frame[y.key]]

@@ -85,11 +85,7 @@ class Chart:
         return re.sub(r"^<svg [^>]*(viewBox=\"[^\"]*\")>", r'<svg \1 aria-hidden="true">', body)
 
     def _spec(self, titled: bool) -> dict[str, Any]:
-        from altair.utils.schemapi import debug_mode
-
-        with debug_mode(False):  # Checking each piece against the schema takes longer than drawing it.
-            spec = self.figure.draw(self.canvas).to_dict(validate=False)
-        spec.pop("config", None)
+        spec = self.figure.draw(self.canvas)
         if titled:
             say, width = self.canvas.wording.text, self.canvas.width
             spec["padding"] = 16

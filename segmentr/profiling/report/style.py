@@ -21,7 +21,7 @@ from segmentr.messages import languages
 from segmentr.profiling.report.palette import DEFAULT_BRAND
 
 # Embedded, a logo grows by a third; this leaves the whole report under 1.5 MB.
-LARGEST_LOGO_BYTES = 300_000
+LARGEST_LOGO_BYTES = 200_000
 _LOGO_TYPES = ("image/png", "image/jpeg", "image/svg+xml", "image/gif")
 _PATH_OPTIONS = ("logo", "templates")
 
@@ -56,7 +56,7 @@ class Style:
     date : datetime.date
         The report's date; today by default.
     logo : str
-        A PNG, JPEG, GIF or SVG file of at most 300 kB.
+        A PNG, JPEG, GIF or SVG file of at most 200 kB.
     brand_color : str
         Such as "#14507a".
     currency : str

@@ -115,7 +115,7 @@ class _Writer:
         self._format = cache(lambda **look: book.add_format(look))
         wording = edition.canvas.wording
         symbol = f'"{get_currency_symbol(wording.currency, wording.locale)}"' if wording.currency else ""
-        money = dict.fromkeys(("money", "exact_money", "short_money"), f"{symbol}#,##0.00")
+        money = dict.fromkeys(("money", "whole_money", "exact_money", "short_money"), f"{symbol}#,##0.00")
         self._number_formats = _NUMBER_FORMATS | money
 
     def add(self, sheet: _Sheet) -> Any:

@@ -18,7 +18,7 @@ CREDIT = msg(
     "Place names: GeoNames (geonames.org), CC BY 4.0. Outlines: Natural Earth; borders are indicative."
 )
 
-# Further from a place than a short walk, or than the catchment, a point is named by distance and direction.
+# Further from a place than a short walk, or than the catchment, a point is named by its direction too.
 _NEAR_KM = 1.0
 # A catchment this wide takes in a town: it is named after the largest, not after the nearest quarter.
 _TOWN_KM = 3.0
@@ -65,11 +65,18 @@ def place_names(lat: ArrayLike, lon: ArrayLike, radius_km: float = 0.0) -> list[
     names, seen = [], Counter[str]()
     rows = zip(local_names(places().iloc[chosen]), sphere.distance_km(points, anchors), octants, strict=True)
     for place, km, octant in rows:
-        name = msg("near {place}", place=place)
-        if km > max(_NEAR_KM, radius_km) or seen[str(name)]:
-            rounded = max(0.1, round(km, 1 if km < 3 else 0))
-            way = _DIRECTIONS[int(octant) % 8]
-            name = msg("{distance:km} {direction} of {place}", distance=rounded, direction=way, place=place)
+        way = _DIRECTIONS[int(octant) % 8]
+        rounded = max(0.1, round(km, 1 if km < 3 else 0))
+        choices = [
+            (msg("near {place}", place=place), max(_NEAR_KM, radius_km)),
+            (msg("{direction} of {place}", direction=way, place=place), max(_TOWN_KM, radius_km)),
+            (
+                msg("{distance:km} {direction} of {place}", distance=rounded, direction=way, place=place),
+                np.inf,
+            ),
+        ]
+        true = [choice for choice, within_km in choices if km <= within_km]
+        name = next((choice for choice in true if not seen[str(choice)]), true[-1])
         seen[words := str(name)] += 1
         names.append(name if seen[words] == 1 else msg("{name} ({number})", name=name, number=seen[words]))
     return names

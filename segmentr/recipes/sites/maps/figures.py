@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 # Fixed whatever the brand's colour: demand, sites and competitors must always be told apart.
 _DEMAND, _SERVED, _COMPETITOR = "#14629c", "#7d8793", "#882255"
-_HEIGHTS = {WIDE_PX: (360, 470), NARROW_PX: (280, 400)}
+_HEIGHTS = {WIDE_PX: (360, 440), NARROW_PX: (280, 400)}
 _CLOSE_UP_PX = 290
 # The overview frames this share of demand, so that a few far-off rows do not shrink the rest to a speck.
 _FRAMED_SHARE = 0.92
@@ -82,7 +82,7 @@ class Maps:
             sheet.demand(hexagons, [(msg("Demand"), _DEMAND, True)])
             # Rounded off, an outline's corners no longer point at the homes that made them.
             shapes = [sheet.view.shape(outline).buffer(6).buffer(-4).simplify(0.4) for outline in outlines]
-            sheet.area(shapely.union_all(shapes) & sheet.view.frame, stroke=INK, strokeWidth=1.3)
+            sheet.area(shapely.union_all(shapes) & sheet.view.frame, stroke=ACCENT, strokeWidth=1.8)
             inside = outlines.representative_point()
             sheet.badges(pd.DataFrame({"lat": inside.y, "lon": inside.x}), msg("Hotspot, by demand"), INK)
 
@@ -98,9 +98,10 @@ class Maps:
                 is_catchment = np.isclose(km, self._result.radius_km)
                 look = {"strokeWidth": 1.8} if is_catchment else {"strokeWidth": 1, "strokeDash": [3, 3]}
                 sheet.area(sheet.view.circle(centre, km), stroke=ACCENT, **look)
+            self._neighbours(sheet)
+            for km in rings_km[1:]:  # The innermost ring has no room for its label.
                 x, y = sheet.view.pixels(*sphere.lat_lon(sphere.displaced(centre, 0, km)))
                 sheet.caption(float(x), float(y), msg("{km:km}", km=km))
-            self._neighbours(sheet)
             sheet.badges(self._sites.loc[[rank, *self._sites.index.drop(rank)]], msg("New site"), ACCENT)
 
         return self._figure(f"map_site_{rank}", title, alt, paint, rank)
@@ -138,7 +139,7 @@ class Maps:
                 reach_km = self._result.rings["to_km"].max()
                 ring = sphere.circle(_vectors(self._sites.loc[[rank]])[0], reach_km, 8)
                 view = View.holding(ring, width, (_CLOSE_UP_PX, _CLOSE_UP_PX))
-            hexagons = Hexagons.of(view.visible(self._result.points), finest=0 if rank is None else 2)
+            hexagons = Hexagons.of(view.visible(self._result.points), view.width * view.height)
             self._grounds[width, rank] = view, hexagons
         return self._grounds[width, rank]
 

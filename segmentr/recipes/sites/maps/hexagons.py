@@ -15,8 +15,8 @@ from segmentr.profiling.report.document import SMALLEST_GROUP
 _SIZES = ((4, 2), (5, 3), (7, 4), (9, 5), (12, 7), (17, 10), (24, 14))
 # Cells grow until those that may be shown hold this share of the people in view.
 _ENOUGH_SHOWN = 0.8
-# More cells than this cannot be told apart, and would make the report too large.
-_MOST_CELLS = 1800
+# More cells than one for this much of the map would make the report too large.
+_PX2_PER_CELL = 200
 SHADES = 5
 
 
@@ -29,15 +29,18 @@ class Hexagons:
     half_side: int
 
     @classmethod
-    def of(cls, points: pd.DataFrame, *, finest: int = 0) -> Hexagons:
-        """The finest cells that serve `points`, which have pixel `x` and `y`; `finest` skips some sizes."""
+    def of(cls, points: pd.DataFrame, area_px: int) -> Hexagons:
+        """The finest cells that serve `points`, which have pixel `x` and `y`, on a map of `area_px`."""
         served = points["weight"] * points["covered_before"]
         pixels = _summed(points["x"].to_numpy(int), points["y"].to_numpy(int), points.assign(served=served))
-        for half_width, half_side in _SIZES[finest:]:
+        for half_width, half_side in _SIZES:
             x, y = _centres(pixels["x"].to_numpy() + 0.5, pixels["y"].to_numpy() + 0.5, half_width, half_side)
             cells = _summed(x, y, pixels)
             shown = cells[(cells["people"] >= SMALLEST_GROUP) & (cells["weight"] > 0)]
-            if len(shown) <= _MOST_CELLS and shown["people"].sum() >= _ENOUGH_SHOWN * cells["people"].sum():
+            if (
+                len(shown) <= area_px / _PX2_PER_CELL
+                and shown["people"].sum() >= _ENOUGH_SHOWN * cells["people"].sum()
+            ):
                 break
         return cls(shown, half_width, half_side)
 

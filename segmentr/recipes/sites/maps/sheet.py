@@ -19,12 +19,13 @@ from segmentr.recipes.sites.maps import tiles
 from segmentr.recipes.sites.maps.hexagons import SHADES, Hexagons
 from segmentr.recipes.sites.maps.view import View
 
-_PAPER, _SEA = "#f7f6f2", "#e9eff4"
+_PAPER, _SEA, _OUTSIDE = "#faf9f6", "#e9eff4", "#aeb2b4"
 _BADGE_PX = 19
 _KEY_ROW_PX = 20
 # One place name for about this much of the map keeps it legible.
 _PX2_PER_NAME = 17_000
-_MOST_MARKERS = 400
+# More markers than one for this much of the map would hide it, and swell the report.
+_PX2_PER_MARKER = 1200
 
 
 class Sheet:
@@ -43,13 +44,14 @@ class Sheet:
         if canvas.tiles:
             picture = pd.DataFrame({"url": [tiles.background(view, canvas.tiles)]})
             size = {"width": view.width, "height": view.height, "align": "left", "baseline": "top"}
-            self._layers.append(marks(picture, "image", x=0, y=0, **size).encode(url={"field": "url"}))
+            self._layers.append(marks(picture, "image", {"url": {"field": "url"}}, x=0, y=0, **size))
         elif land is not None:
             self.area(land, fill=_PAPER, stroke="#c5ccd4", strokeWidth=0.7)
-        self._boundary = None if boundary is None else view.shape(boundary)
-        if self._boundary is not None and land is None and not canvas.tiles:
-            self.area(view.frame, fill=_SEA)
-            self.area(self._boundary, fill=_PAPER)
+        if boundary is not None and not (searched := view.shape(boundary).buffer(0)).covers(view.frame):
+            self.area(
+                view.frame - searched, fill=_OUTSIDE, fillOpacity=0.22, stroke="#98a1ac", strokeWidth=0.6
+            )
+            self.key(msg("Outside the search area"), shape="square", size=130, fill=_OUTSIDE, opacity=0.35)
 
     def area(self, geometry: shapely.Geometry, **look: object) -> None:
         """A shape in pixels."""
@@ -58,28 +60,26 @@ class Sheet:
         rounded = shapely.transform(shapely.orient_polygons(geometry), lambda points: points.round(1))
         feature = pd.DataFrame({"type": ["Feature"], "geometry": [rounded.__geo_interface__]})
         layer = marks(feature, "geoshape", **{"fill": None, "stroke": None, "strokeJoin": "round", **look})
-        self._layers.append(layer.project(type="identity", scale=1, translate=[0, 0]))
+        self._layers.append(layer | {"projection": {"type": "identity", "scale": 1, "translate": [0, 0]}})
 
     def demand(self, hexagons: Hexagons, parts: Sequence[tuple[Text, str, pd.Series | bool]]) -> None:
         """Shade the cells by demand. Each of `parts` has a label, a colour and which cells are its own."""
         steps = hexagons.steps()
         shade = np.searchsorted(steps, hexagons.cells["weight"], side="right") - 1
         for label, colour, mine in parts:
-            ramp = [mix(colour, strength) for strength in np.linspace(0.13, 0.85, SHADES)[: len(steps)]]
+            ramp = [mix(colour, strength) for strength in np.linspace(0.16, 0.92, SHADES)[: len(steps)]]
             for level, fill in enumerate(ramp):
                 if len(cells := hexagons.cells[(shade == level) & mine]):
                     outline = shapely.clip_by_rect(hexagons.outline(cells), *self.view.frame.bounds)
-                    self.area(outline, fill=fill, opacity=0.6 if self._canvas.tiles else 1)
+                    self.area(outline, fill=fill, opacity=0.6 if self._canvas.tiles else 0.9)
             self._ramps.append((label, ramp))
         self._steps, self._cell_km = list(steps), 2 * hexagons.half_width * self.view.km_per_px
-        if self._boundary is not None:
-            self.area(self._boundary, stroke="#8b95a1", strokeWidth=0.7)
 
     def markers(self, rows: pd.DataFrame, label: Text, shape: str, colour: str) -> None:
         """A small symbol for each of `rows` in view; of very many, one for each patch of the map."""
         shown = self.view.visible(rows)[["x", "y"]]
         patch = 2
-        while len(shown) > _MOST_MARKERS:
+        while len(shown) > self.view.width * self.view.height / _PX2_PER_MARKER:
             shown, patch = shown[~(shown // patch).duplicated()], patch + 2
         if shown.empty:
             return
@@ -173,7 +173,7 @@ class Sheet:
         if not self._steps:
             written.append((0, y, say(msg("Too few people here to map their demand"))))
         else:
-            amounts = [self._canvas.wording.number(step) for step in self._steps]
+            amounts = [self._canvas.wording.number(float(f"{step:.2g}")) for step in self._steps]
             step = max(38, max(map(labels.text_width, amounts)) + 6)
             boxes = []
             for label, ramp in self._ramps:
@@ -181,7 +181,7 @@ class Sheet:
                     (step * at, y - 5, step * (at + 1) - 1, y + 5, fill) for at, fill in enumerate(ramp)
                 ]
                 written.append((step * len(ramp) + 6, y, say(label)))
-                y += 14
+                y += 15
             written += [(step * at, y, amount) for at, amount in enumerate(amounts)]
             cell = msg("per {width:km} cell", width=float(f"{self._cell_km:.2g}"))
             written.append((step * len(amounts) + 6, y, say(cell)))

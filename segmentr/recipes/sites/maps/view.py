@@ -22,6 +22,8 @@ _REGION = "+proj=laea +lat_0={lat} +lon_0={lon} +R={radius}"
 # The outlines are drawn at 1:50 million: on a closer map their coasts would cut through streets.
 _CLOSEST_OUTLINE_KM_PER_PX = 0.35
 _MARGIN_PX = 26
+# An outline may have one corner for this much of the map: enough for the eye, and it bounds the file.
+_PX2_PER_CORNER = 160
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,11 @@ class View:
         parts = parts[[self._faces_us(part) for part in parts]] if len(parts) else parts
         drawn = shapely.transform(parts, lambda lon, lat: self.pixels(lat, lon), interleaved=False)
         drawn = drawn[shapely.intersects(shapely.envelope(drawn), self.frame) & (shapely.area(drawn) > 1)]
-        cut = shapely.intersection(shapely.buffer(shapely.simplify(drawn, 0.5), 0), self.frame)
-        pieces = shapely.get_parts(cut)
+        cut = shapely.intersection(shapely.buffer(shapely.simplify(drawn, 0.4), 0), self.frame)
+        pieces, tolerance = shapely.get_parts(cut), 0.5
+        while shapely.get_num_coordinates(pieces).sum() > self.width * self.height / _PX2_PER_CORNER:
+            tolerance *= 1.4
+            pieces = shapely.simplify(pieces[shapely.area(pieces) > 8 * tolerance**2], tolerance)
         return shapely.MultiPolygon([piece for piece in pieces if piece.area])
 
     def circle(self, vector: Floats, radius_km: float) -> shapely.Geometry:

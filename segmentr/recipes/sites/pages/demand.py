@@ -19,12 +19,12 @@ def white_space(result: SitesResult, maps: Maps) -> Section | None:
         share=1 - result.coverage_before,
         radius=result.radius_km,
     )
-    lead = plural(
-        "The existing store reaches {reached:number} of a total demand of {total:number}.",
-        "The {n:count} existing stores reach {reached:number} of a total demand of {total:number}.",
-        n=len(result.stores),
-        reached=result.coverage_before * result.total_demand,
+    lead = msg(
+        "Of a total demand of {total:number}, existing stores reach {reached:number} and miss "
+        "{missed:number}.",
         total=result.total_demand,
+        reached=result.coverage_before * result.total_demand,
+        missed=(1 - result.coverage_before) * result.total_demand,
     )
     figure = maps.white_space(msg("Demand in and out of today's reach"), heading)
     return Section("white_space", msg("White space"), heading, [Paragraph(lead), figure])
@@ -50,6 +50,7 @@ def hotspots(result: SitesResult, maps: Maps) -> Section:
         "from it, since a patch's centre is seldom the position that reaches most."
     )
     columns = [
+        terms.RANK,
         Column("title", msg("Hotspot")),
         Column("demand", msg("Demand"), "number"),
         Column("share", msg("Share of all demand"), "percent", "bar"),

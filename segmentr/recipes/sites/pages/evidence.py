@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import pandas as pd
-
 from segmentr.messages import Message, msg, plural
 from segmentr.profiling.report import charts
 from segmentr.profiling.report.appendix import method_section
@@ -80,7 +78,7 @@ def robustness(result: SitesResult) -> Section | None:
     runs = result.robustness
     if runs.empty:
         return None
-    frame, columns = terms.numbered(result, result.sites), [Column("title", msg("Site"))]
+    frame, columns = terms.numbered(result, result.sites), [terms.RANK, Column("title", msg("Site"))]
     for place, ((scenario, km), rows) in enumerate(runs.groupby(["scenario", "radius_km"], dropna=False)):
         by_rank, key = rows.set_index("rank"), f"scenario_{place}"
         if scenario == "radius":
@@ -105,8 +103,7 @@ def robustness(result: SitesResult) -> Section | None:
             terms.cut_note(len(frame)),
         ),
     ]
-    if len(others := pd.DataFrame(result.runners_up).head(_MOST_RUNNERS_UP)):
-        others["title"] = [terms.title(result, name) for name in others["name"]]
+    if len(others := terms.numbered(result, result.runners_up.head(_MOST_RUNNERS_UP))):
         columns = [
             Column("title", msg("Area")),
             Column("win_rate", msg("Chosen in reruns"), "percent", "bar"),

@@ -23,13 +23,13 @@ from segmentr.recipes.sites.pages import terms
 from segmentr.recipes.sites.result import SitesResult
 
 # Each page has a map; more would take the report past its size.
-_MOST_PAGES = 15
+_MOST_PAGES = 12
 _MOST_DETAIL_ROWS = 6
 
 
 def ranking(result: SitesResult) -> Section:
     sites = terms.numbered(result, result.sites)
-    columns = [Column("title", msg("Site")), Column("demand", msg("Demand in reach"), "number")]
+    columns = [terms.RANK, Column("title", msg("Site")), Column("demand", msg("Demand in reach"), "number")]
     if result.objective != "coverage":
         columns.append(Column("new_demand", msg("New demand"), "number"))
     columns.append(terms.gain_column(result))
@@ -42,10 +42,10 @@ def ranking(result: SitesResult) -> Section:
     if sites["win_rate"].notna().any():
         columns.append(Column("win_rate", msg("Chosen in reruns"), "percent"))
     heading = plural(
-        "The site brings a demand of {demand:number} newly within reach",
-        "The {n:count} sites bring a demand of {demand:number} newly within reach",
+        "The site brings {share:percent} of all demand newly within reach",
+        "The {n:count} sites bring {share:percent} of all demand newly within reach",
         n=len(sites),
-        demand=sites["new_demand"].sum(),
+        share=sites["new_demand"].sum() / result.total_demand,
     )
     lead = msg(
         "Sites are ranked by what each adds to those above it. Demand in reach is all that lies within "
@@ -63,13 +63,15 @@ def ranking(result: SitesResult) -> Section:
 
 
 def site_by_site(result: SitesResult, maps: Maps) -> Section:
-    sites = terms.numbered(result, result.sites.head(_MOST_PAGES))
-    least, most = sites["demand"].min(), sites["demand"].max()
-    if least == most:
-        heading = msg("A demand of {most:number} lies within {radius:km}", most=most, radius=result.radius_km)
+    sites = result.sites.head(_MOST_PAGES)
+    shares = result.sites["demand"] / result.total_demand
+    if len(sites) == 1:
+        heading = msg("Its catchment holds {most:percent} of demand", most=shares.max())
     else:
         heading = msg(
-            "Catchments hold a demand of between {least:number} and {most:number}", least=least, most=most
+            "The largest catchment holds {most:percent} of demand, the smallest {least:percent}",
+            most=shares.max(),
+            least=shares.min(),
         )
     blocks: list[Block] = [_card(result, maps, rank, site) for rank, site in sites.iterrows()]
     if len(result.sites) > len(sites):
@@ -96,7 +98,8 @@ def _card(result: SitesResult, maps: Maps, rank: int, site: pd.Series) -> Card:
     close_up = maps.close_up(rank, msg("Demand around the site"), alt, rings["to_km"].tolist())
     tables = [_rings(result, rank, rings), _transfers(result, rank), _mix(result, rank)]
     exhibits = Grid([close_up, Stack([table for table in tables if len(table.frame)])])
-    return Card(site["title"], [Stats(stats), exhibits], subtitle=_position(result, site))
+    title = msg("Site {rank}: {name}", rank=rank, name=terms.name(result, site["name"]))
+    return Card(title, [Stats(stats), exhibits], subtitle=_position(result, site))
 
 
 def _position(result: SitesResult, site: pd.Series) -> Text:
@@ -170,6 +173,6 @@ def impact(result: SitesResult) -> Section | None:
         Column("lost", msg("Moves to new sites"), "number", "bar"),
         Column("lost_share", msg("Share lost"), "percent"),
     ]
-    frame = losers.assign(title=[terms.title(result, name) for name in losers["name"]]).head(terms.MOST_ROWS)
+    frame = terms.numbered(result, losers.head(terms.MOST_ROWS))
     table = Table("store_impact", msg("Stores that lose demand"), frame, columns, terms.cut_note(len(losers)))
     return Section("impact", msg("Impact on stores"), heading, [Paragraph(rule), table])

@@ -52,8 +52,8 @@ def _headline(result: SitesResult) -> Message:
             n=n, radius=result.radius_km, before=result.coverage_before, after=result.coverage,
         )  # fmt: skip
     return plural(
-        "One site would put {after:percent} of demand within {radius:km}",
-        "{n:count} sites would put {after:percent} of demand within {radius:km}",
+        "One site would have {after:percent} of demand within {radius:km}",
+        "{n:count} sites would put {after:percent} of demand within {radius:km} of a store",
         n=n, radius=result.radius_km, after=result.coverage,
     )  # fmt: skip
 
@@ -97,7 +97,7 @@ def _findings(result: SitesResult) -> Iterator[Point]:
     if len(result.stores) and (served := sites["served"].sum()):
         moved = sites["taken"].sum() / served
         yield Point(
-            msg("{share:percent} of their demand comes from existing stores", share=moved)
+            msg("{share:percent} of the new sites' demand comes from existing stores", share=moved)
             if moved
             else msg("No demand moves from existing stores"),
             msg("The rest is demand that no store serves today.") if 0 < moved < 1 else "",
@@ -136,9 +136,7 @@ def _actions(result: SitesResult) -> Iterator[Point]:
     doubtful = sites.index[sites["win_rate"] < terms.DOUBTFUL_WIN_RATE]
     if len(doubtful):
         yield Point(
-            plural(
-                "Keep the place of one site open", "Keep the places of {n:count} sites open", n=len(doubtful)
-            ),
+            plural("Stay flexible on one site", "Stay flexible on {n:count} sites", n=len(doubtful)),
             msg("Most reruns prefer another area to {site}.", site=terms.site(result, doubtful[0])),
         )
     if len(result.stores) and result.stores["lost"].max() > 0:
@@ -147,7 +145,7 @@ def _actions(result: SitesResult) -> Iterator[Point]:
             msg("Plan for the effect on {store}", store=terms.name(result, store["name"])),
             msg("It would pass {share:percent} of its demand to the new sites.", share=store["lost_share"]),
         )
-    if result.suggested_sites and result.suggested_sites < len(sites):
+    if result.suggested_sites and result.suggested_sites < len(sites) - 1:
         yield Point(
             plural(
                 "Open one first, then review", "Open {n:count} first, then review", n=result.suggested_sites

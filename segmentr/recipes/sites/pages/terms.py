@@ -12,6 +12,7 @@ from segmentr.recipes.sites.result import SitesResult
 SAFE_WIN_RATE, DOUBTFUL_WIN_RATE = 0.8, 0.5
 # A longer table is cut; the workbook and the CSV files hold every row.
 MOST_ROWS = 30
+RANK = Column("number", msg("Rank"), "count")
 
 
 def name(result: SitesResult, text: str) -> Text:
@@ -25,12 +26,9 @@ def title(result: SitesResult, text: str) -> Text:
 
 
 def numbered(result: SitesResult, table: pd.DataFrame) -> pd.DataFrame:
-    """`table` with a `title` for each row, made of its number and its name."""
-    titles = [
-        msg("{number}. {name}", number=number, name=title(result, text))
-        for number, text in table["name"].items()
-    ]
-    return pd.DataFrame(table).assign(title=titles)
+    """`table` with its index as `number`, and a `title` for each row."""
+    titles = [title(result, text) for text in table["name"]]
+    return pd.DataFrame(table).assign(number=table.index, title=titles)
 
 
 def site(result: SitesResult, rank: int) -> Message:

@@ -1,4 +1,4 @@
-"""The tables, charts and cards that show a profile."""
+"""The tables and charts that set the segments side by side."""
 
 from __future__ import annotations
 
@@ -14,26 +14,17 @@ from segmentr.profiling import findings
 from segmentr.profiling.report import charts
 from segmentr.profiling.report.document import (
     SMALLEST_GROUP,
-    Block,
-    Card,
     Column,
     Figure,
-    Grid,
-    Paragraph,
-    Point,
-    Points,
-    Stat,
-    Stats,
     Table,
 )
 from segmentr.profiling.segments import Profile
 from segmentr.profiling.traits import Measure, rounded
 
 # What fits a printed page, or can be taken in at a glance. The saved tables have the rest.
-_MOST_INDEX_ROWS = 34
+_MOST_INDEX_ROWS = 26
 _MOST_LEVELS_OF_COLUMN = 6
 _MOST_SEPARATORS = 10
-_CARD_ROWS = 6
 
 SEGMENT = Column("segment", msg("Segment"), "segment")
 CUSTOMERS = Column("customers", msg("Customers"), "count")
@@ -57,8 +48,10 @@ def segments_table(profile: Profile) -> Table:
     if tiny := int(((named["customers"] < SMALLEST_GROUP) & ~is_noise).sum()):
         notes.append(
             plural(
-                "One segment of fewer than {least:count} customers is left out, so that no one can be identified.",
-                "{n:count} segments of fewer than {least:count} customers are left out, so that no one can be "
+                "One segment of fewer than {least:count} customers is left out, so that no one can be "
+                "identified.",
+                "{n:count} segments of fewer than {least:count} customers are left out, so that no one can "
+                "be "
                 "identified.",
                 n=tiny,
                 least=SMALLEST_GROUP,
@@ -149,96 +142,32 @@ def separators_table(profile: Profile) -> Table:
     return Table("separators", msg("What separates the segments"), frame, columns, note)
 
 
-def card(profile: Profile, at: int, stats: Sequence[Stat] = (), points: Sequence[Point] = ()) -> Card:
-    """The page of the segment at position `at`, with any further `stats` and `points` of a recipe's."""
-    member, row = profile.members[at], profile.summary.iloc[at]
-    figures = [
-        Stat(row["customers"], "count", msg("customers"), msg("{share:percent} of all", share=row["share"]))
-    ]
-    if value := findings.worth(profile):
-        of_all = msg("{share:percent} of all", share=row["value_share"])
-        average = msg("{ratio:times} the average", ratio=row["value_index"] / 100)
-        figures.append(Stat(row["value"], "short_money", value, of_all))
-        figures.append(Stat(row["value_per_customer"], "money", msg("per customer"), average))
-    tables = [
-        table for table in (_traits_table(profile, at), _typical_table(profile, at)) if len(table.frame)
-    ]
-    blocks: list[Block] = [Paragraph(member.portrait, "lead"), Stats([*figures, *stats])]
-    blocks += [Grid(tables)] if len(tables) > 1 else tables
-    blocks.append(
-        Points(msg("Putting it to use"), [Point(msg("What to try"), member.action), *points], False)
-    )
-    is_described = str(member.description) != member.name and not np.isnan(member.fit)
-    return Card(
-        msg("{name:segment}", name=member.name),
-        blocks,
-        member.name,
-        member.description if is_described else "",
-    )
-
-
-def _own(profile: Profile, at: int) -> pd.DataFrame:
-    return profile.differences[profile.differences["position"] == at]
-
-
-def _traits_table(profile: Profile, at: int) -> Table:
-    own = _own(profile, at)
-    marked = own[own["is_marked"]].drop_duplicates("column")
-    # Columns that repeat one another, such as six that each say "no internet service", count once.
-    marked = marked.drop_duplicates(["share", "base_rate"]).head(_CARD_ROWS)
-    frame = marked[["share", "base_rate"]].assign(trait=[claim.trait for claim in marked["claim"]])
-    columns = [
-        Column("trait", msg("Trait")),
-        Column("share", msg("Here"), "percent", "heat"),
-        Column("base_rate", msg("Overall"), "percent", "heat"),
-    ]
-    return Table(f"traits_{at + 1}", msg("What sets them apart"), frame, columns)
-
-
-def _typical_table(profile: Profile, at: int) -> Table:
-    """The columns on which the segment differs most, those on which its typical member shows it first."""
-
-    def worded(cell: float | Text | None) -> Text | None:
-        return msg("{value:number}", value=rounded(cell)) if isinstance(cell, float) else cell
-
-    rows = []
-    for name in _own(profile, at)["column"].unique():
-        typical = profile.columns[name].typical
-        if typical[at] is not None:
-            rows.append((profile.label(name), worded(typical[at]), worded(typical[-1])))
-    distinct = {(row[1:] if isinstance(row[1], str) else row[0], str(row[1])): row for row in reversed(rows)}
-    rows = sorted((row for row in rows if row in distinct.values()), key=lambda row: row[1] == row[2])
-    columns = [
-        Column("column", msg("Characteristic")),
-        Column("own", msg("Here")),
-        Column("all", msg("Overall")),
-    ]
-    frame = pd.DataFrame(rows[:_CARD_ROWS], columns=[column.key for column in columns])
-    note = msg("Medians and commonest values: not a real person.")
-    return Table(f"typical_{at + 1}", msg("A typical member"), frame, columns, note)
-
-
 def _listed_measures(profile: Profile) -> list[Measure]:
-    """The measures worth a row, the most separating column first."""
-    order = dict.fromkeys([*(each.column for each in findings.separators(profile)), *profile.columns])
+    """The measures on which some segment differs notably, the most separating column first."""
+    found = profile.differences
+    notable = set(found["measure"][found["notable"]])
     listed: dict[bytes, Measure] = {}
-    for name in order:
+    for separator in findings.separators(profile):
+        # A flag's "no" only mirrors its "yes".
         measures = [
             each
-            for each in profile.columns[name].measures
-            if each.claims[0].level != "none" or each.category is None
+            for each in profile.columns[separator.column].measures
+            if each in notable and (each.category is None or each.claims[0].level != "none")
         ]
-        strongest = sorted(measures, key=lambda each: -np.abs(each.effects).max())[:_MOST_LEVELS_OF_COLUMN]
-        for measure in measures:
-            if measure in strongest:
-                listed.setdefault(measure.means.tobytes(), measure)
+        for measure in _strongest(measures, _MOST_LEVELS_OF_COLUMN):
+            listed.setdefault(measure.means.tobytes(), measure)
     return list(listed.values())
+
+
+def _strongest(measures: Sequence[Measure], count: int) -> list[Measure]:
+    """The `count` measures with the largest effects, in their own order."""
+    kept = sorted(measures, key=lambda each: -np.abs(each.effects).max())[:count]
+    return [each for each in measures if each in kept]
 
 
 def _comparison(profile: Profile, figure: str, title: Text, measures: Sequence[Measure], note: Text) -> Table:
     """`measures` by segment. `figure` is the column of the differences to show: "index" or "mean"."""
-    strongest = sorted(measures, key=lambda each: -np.abs(each.effects).max())[:_MOST_INDEX_ROWS]
-    measures = [each for each in measures if each in strongest]
+    measures = _strongest(measures, _MOST_INDEX_ROWS)
     frame = {
         "measure": [each.label for each in measures],
         "overall": [
@@ -250,7 +179,7 @@ def _comparison(profile: Profile, figure: str, title: Text, measures: Sequence[M
     }
     columns = [Column("measure", msg("Characteristic")), Column("overall", msg("All customers"))]
     for at, row in findings.shown(profile).iterrows():
-        own = _own(profile, at).set_index("measure").reindex(measures)
+        own = profile.differences_of(at).set_index("measure").reindex(measures)
         members = (own["share"] * row["customers"]).round()
         is_category = np.array([each.category is not None for each in measures], dtype=bool)
         is_middle = np.array([getattr(claim, "level", "") == "middle" for claim in own["claim"]], dtype=bool)

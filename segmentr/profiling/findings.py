@@ -96,12 +96,13 @@ def priorities(profile: Profile) -> list[tuple[int, Text]]:
         rows = rows.sort_values("value_index", key=lambda index: ~(index >= 100), kind="stable")
         return [(at, _bringing(row, value)) for at, row in rows.iterrows()]
     reasons = {at: _size(row) for at, row in rows.iterrows()}
+    by_size = msg("With no value to rank by, size decides.")
     found = profile.differences
     of_worth = found[found["column"].map(lambda name: profile.meanings[name].concept.worth).astype(bool)]
     of_worth = of_worth[of_worth["position"].isin(rows.index) & of_worth["index"].notna()]
     of_worth = of_worth[[measure.category is None for measure in of_worth["measure"]]]
     if of_worth.empty or not of_worth["notable"].any():
-        return list(reasons.items())
+        return [(at, reason if at else sentences(by_size, reason)) for at, reason in reasons.items()]
     order = np.log1p(of_worth["index"]).groupby(of_worth["position"]).mean().sort_values(ascending=False)
     for at, row in (
         of_worth[of_worth["is_marked"] & (of_worth["index"] > 100)].groupby("position").first().iterrows()
@@ -118,6 +119,8 @@ def priorities(profile: Profile) -> list[tuple[int, Text]]:
 def headline(profile: Profile) -> Text:
     """The one thing to remember."""
     rows, count = shown(profile), sum(not each.is_noise for each in profile.members)
+    if rows.empty:
+        return msg("No segment is large enough to describe")
     if len(profile.members) == 1:
         return msg("All {n:count} customers are in one segment", n=profile.summary["customers"].sum())
     if (value := worth(profile)) and not is_even(profile):
@@ -145,16 +148,15 @@ def is_even(profile: Profile) -> bool:
 
 
 def findings(profile: Profile) -> list[Point]:
-    """Up to three findings: who is worth most, who is most numerous, and what separates them."""
+    """Up to three findings: who is worth most and least (or is most numerous), and what separates them."""
     rows, points = shown(profile), []
-    if len(profile.members) == 1 or rows.empty:
+    if len(rows) < 2:
         return [Point(msg("There is nothing to compare"), msg("It takes two segments to show a difference."))]
-    largest = rows.loc[rows["customers"].idxmax()]
     if value := worth(profile):
-        points.append(_value_finding(profile, rows, value))
-    if rows["share"].max() > 1.1 * rows["share"].min():
-        title = msg("The largest segment is “{name:segment}”", name=largest["segment"])
-        points.append(Point(title, _bringing(largest, value) if value else _size(largest)))
+        points += _value_findings(profile, rows, value)
+    elif rows["share"].max() > 1.1 * rows["share"].min():
+        title = msg("The largest segment is “{name:segment}”", name=rows["segment"][rows["share"].idxmax()])
+        points.append(Point(title, profile.members[rows["share"].idxmax()].portrait))
     if found := separators(profile):
         title = msg("They differ most in {columns:list}", columns=leading_columns(profile))
         points.append(Point(title, contrast(profile, found[0])))
@@ -166,6 +168,9 @@ def findings(profile: Profile) -> list[Point]:
 
 def actions(profile: Profile) -> list[Point]:
     """What to try, for the segments that come first."""
+    if not separators(profile) and (not worth(profile) or is_even(profile)):
+        detail = msg("Nothing in this table gives a reason to tailor offers to them. Other data might.")
+        return [Point(msg("Treat the segments alike for now"), detail)]
     points = []
     for place, (at, reason) in enumerate(priorities(profile)[:_ACTIONS]):
         member = profile.members[at]
@@ -181,9 +186,9 @@ def sentences(first: Text, second: Text) -> Text:
     return msg("{first} {second}", first=first, second=second)
 
 
-def _value_finding(profile: Profile, rows: pd.DataFrame, value: Text) -> Point:
+def _value_findings(profile: Profile, rows: pd.DataFrame, value: Text) -> list[Point]:
     most, least = rows.loc[rows["value_index"].idxmax()], rows.loc[rows["value_index"].idxmin()]
-    detail = msg(
+    span = msg(
         "It runs from {low:money} for “{lowest:segment}” to {high:money} for “{highest:segment}”.",
         low=least["value_per_customer"],
         high=most["value_per_customer"],
@@ -192,13 +197,30 @@ def _value_finding(profile: Profile, rows: pd.DataFrame, value: Text) -> Point:
     )
     if is_even(profile):
         title = msg("{value:capital} per customer is much the same in every segment", value=value)
-    else:
+    elif most["value_index"] > 100 + _EVEN_INDEX:
         title = msg(
             "{value:capital} per customer reaches {ratio:times} the average",
             value=value,
             ratio=most["value_index"] / 100,
         )
-    return Point(title, detail if len(rows) > 1 else "")
+    else:
+        title = msg("No segment is far above the average for {value} per customer", value=value)
+    points = [Point(title, span)]
+    if len(below := rows[rows["value_index"] < 100 - _EVEN_INDEX]):
+        title = msg(
+            "{share:percent} of customers bring only {value_share:percent} of {value}",
+            share=below["share"].sum(),
+            value_share=below["value_share"].sum(),
+            value=value,
+        )
+        detail = plural(
+            "They are the segment “{name:segment}”.",
+            "They are in {n:count} segments, of which the largest is “{name:segment}”.",
+            n=len(below),
+            name=below["segment"][below["share"].idxmax()],
+        )
+        points.append(Point(title, detail))
+    return points
 
 
 def _bringing(row: pd.Series, value: Text) -> Text:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,8 @@ from segmentr.profiling.naming.concepts import Phrase, Role
 from segmentr.profiling.report.document import SMALLEST_GROUP
 from segmentr.profiling.traits import Claim
 
-# A claim may name a segment if it holds for this share of members, this much more often than for
-# the other customers, and by this many standard errors.
-_LEAST_SHARE = 0.6
+# A claim may name a segment if it holds for most members, this much more often than for the other
+# customers, and by this many standard errors.
 _LEAST_GAP = 0.15
 _LEAST_Z = 2.5
 # The whole name, all its claims at once, must hold for more than this share.
@@ -90,11 +89,10 @@ def name_segments(
             used.add(str(words).casefold())
             spare = tuple(claim for claim in shortlists[segment] if claim not in chosen)
             names[segment] = Name(words, chosen, share, spare)
-    for segment in shortlists:
-        if segment not in names:
-            words = next(each for each in _plain_names(sizes[segment]) if str(each).casefold() not in used)
-            used.add(str(words).casefold())
-            names[segment] = Name(words)
+    for is_small in (False, True):
+        left = [at for at in shortlists if at not in names and (sizes[at] < SMALLEST_GROUP) == is_small]
+        free = (each for each in _plain_names(is_small, len(left) > 1) if str(each).casefold() not in used)
+        names |= {segment: Name(words) for segment, words in zip(left, free, strict=False)}
     return [names.get(segment, Name("")) for segment in range(len(sizes))]
 
 
@@ -102,11 +100,15 @@ def compose(phrases: Sequence[Phrase]) -> Text:
     """Phrases as one name. Each step is a template, so that a language can order them its own way."""
 
     def of(role: Role) -> list[Text]:
-        return [each.words for each in sorted(phrases, key=lambda each: -each.order) if each.role == role]
+        return [each.words for each in phrases if each.role == role]
 
     who = next(iter(of("noun")), msg("customers"))
-    for quality in of("adjective"):
-        who = msg("{quality} {who}", quality=quality, who=who)
+    adjectives = sorted((each for each in phrases if each.role == "adjective"), key=lambda each: each.order)
+    if len(adjectives) == 2 and adjectives[1].order <= 1:
+        who = msg("{first}, {second} {who}", first=adjectives[0].words, second=adjectives[1].words, who=who)
+    else:
+        for quality in reversed(adjectives):
+            who = msg("{quality} {who}", quality=quality.words, who=who)
     for where in of("placed"):
         who = msg("{who} {where}", who=who, where=where)
     match sorted(of("having"), key=lambda words: str(words).startswith("no ")):
@@ -116,7 +118,8 @@ def compose(phrases: Sequence[Phrase]) -> Text:
             who = msg("{who} with {thing}", who=who, thing=thing)
         case [thing, other]:
             who = msg("{who} with {thing} and {other}", who=who, thing=thing, other=other)
-    return msg("{name:capital}", name=who)
+    # A brand such as iOS keeps its own capitals.
+    return msg("{name:capital}", name=who) if str(who).split()[0].islower() else who
 
 
 def _strengths(
@@ -129,7 +132,7 @@ def _strengths(
     gaps = shares - (totals - counts) / others
     errors = np.sqrt(base_rates * (1 - base_rates) * (1 / sizes + 1 / others))
     fits = np.array([claim.fits for claim in claims], dtype=bool).reshape(counts.shape)
-    is_fair = fits & (shares >= _LEAST_SHARE) & (gaps >= np.maximum(_LEAST_GAP, _LEAST_Z * errors))
+    is_fair = fits & (shares > _MOST_MEMBERS) & (gaps >= np.maximum(_LEAST_GAP, _LEAST_Z * errors))
     weights = [
         claim.phrase.clarity
         * (1 if claim.columns[0] in defining else _DESCRIBED_WEIGHT)
@@ -179,20 +182,20 @@ def _offers(
     precision = joint[segment] / np.maximum(joint.sum(axis=0), 1)
     # Half for fitting no other segment as well, half for the balance of reach and precision.
     picks_out = (own - rival) / 2 + own * precision / np.maximum(own + precision, 1e-9)
-    for count in range(1, _MOST_CLAIMS + 1):
-        for chosen in combinations(shortlist, count):
+    for n_claims in range(1, _MOST_CLAIMS + 1):
+        for chosen in combinations(shortlist, n_claims):
             key = sum(bits[claim] for claim in chosen)
             if own[key] <= _MOST_MEMBERS or not _go_together(chosen):
                 continue
             has_noun = any(claim.phrase.role == "noun" for claim in chosen)
             length = sum(letters[claim] for claim in chosen) + (0 if has_noun else len("customers"))
-            if length > _MOST_LETTERS and count > 1:
+            if length > _MOST_LETTERS and n_claims > 1:
                 continue
             strength = sum(
                 weight * shortlist[claim] for weight, claim in zip(_CLAIM_WEIGHTS, chosen, strict=False)
             )
             clarity = min(1.0, *(claim.phrase.clarity for claim in chosen))
-            price = _CLAIM_PRICE * count + _LETTER_PRICE * max(0, length - _COMFORTABLE_LETTERS)
+            price = _CLAIM_PRICE * n_claims + _LETTER_PRICE * max(0, length - _COMFORTABLE_LETTERS)
             price += max(0.0, _COMFORTABLE_SHARE - own[key])
             yield picks_out[key] * (1 + 3 * clarity) / 4 + strength - price, chosen, float(own[key])
 
@@ -204,9 +207,9 @@ def _go_together(claims: Sequence[Claim]) -> bool:
     return len(set(columns)) == len(columns) and all(roles[role] <= _MOST_OF_ROLE[role] for role in roles)
 
 
-def _plain_names(size: int) -> Iterator[Text]:
+def _plain_names(is_small: bool, numbered: bool) -> Iterator[Text]:
     """Names that claim nothing, for a segment too small to describe or with no trait that most share."""
-    is_small = size < SMALLEST_GROUP
-    yield msg("Small group") if is_small else msg("Mixed group")
-    for number in range(2, 10_000):
-        yield msg("Small group {n:count}", n=number) if is_small else msg("Mixed group {n:count}", n=number)
+    if not numbered:
+        yield msg("Small group") if is_small else msg("Mixed group")
+    for n in count(1 if numbered else 2):
+        yield msg("Small group {n:count}", n=n) if is_small else msg("Mixed group {n:count}", n=n)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from segmentr.messages import Text, msg, plural
 from segmentr.profiling import exhibits, findings
+from segmentr.profiling.cards import card
 from segmentr.profiling.report.document import (
     SMALLEST_GROUP,
     Block,
@@ -19,11 +20,12 @@ from segmentr.profiling.report.document import (
     Stats,
 )
 from segmentr.profiling.segments import Profile
-from segmentr.profiling.tables import NOTABLE_EFFECT, NOTABLE_Z
+from segmentr.profiling.tables import FALSE_ALARMS, NOTABLE_EFFECT
 
 # With more bars the summary would run past its page, and with more circles their names would collide.
 _SUMMARY_BARS = 6
 _MOST_CIRCLES = 15
+_MOST_NAMED_COLUMNS = 8
 
 
 def document(profile: Profile, title: Text, sections: Sequence[Section]) -> Document:
@@ -62,7 +64,7 @@ def summary_section(
     blocks.append(Stats([*figures, *stats]))
     found = Points(msg("What we found"), [*findings.findings(profile), *points])
     rows = findings.shown(profile)
-    if len(rows) and len(profile.members) > 1:
+    if len(rows) > 1:
         blocks.append(Grid([found, Points(msg("What to do"), findings.actions(profile))]))
         blocks.append(exhibits.share_bars(profile, rows.head(_SUMMARY_BARS)))
     else:
@@ -91,6 +93,12 @@ def size_section(profile: Profile, further: Sequence[Block] = ()) -> Section:
             high=rows["value_per_customer"].max(),
         )
         blocks.append(exhibits.size_against_value(rows.head(_MOST_CIRCLES), value))
+    if profile.value and not value:
+        note = msg(
+            "The total of {value} is not above zero, so no segment has a share of it.",
+            value=profile.value.words,
+        )
+        blocks.append(Paragraph(note, "note"))
     label = msg("Size and value") if value else msg("Size")
     return Section("sizes", label, heading, [*blocks, *further])
 
@@ -101,6 +109,8 @@ def index_section(profile: Profile) -> Section:
     above = found[
         found["is_marked"] & (found["index"] >= 110) & found["position"].isin(findings.shown(profile).index)
     ]
+    # The summary has already spoken of the first segment.
+    above = above[above["position"] > 0] if (above["position"] > 0).any() else above
     if len(above):
         # The widest gap in points: the largest ratio would always be of something rare.
         top = above.loc[(above["share"] - above["base_rate"]).idxmax()]
@@ -115,10 +125,18 @@ def index_section(profile: Profile) -> Section:
             )
     elif found["notable"].any():
         heading = msg("How each segment compares with the average customer")
-    can_compare = len(profile.members) > 1 and len(findings.shown(profile))
-    return Section(
-        "index", msg("Index table"), heading, exhibits.index_tables(profile) if can_compare else []
-    )
+    blocks: list[Block] = [*exhibits.index_tables(profile)]
+    differing = {each.column for each in findings.separators(profile)}
+    alike = [profile.meanings[name].words for name in profile.columns if name not in differing]
+    if len(alike) > _MOST_NAMED_COLUMNS and len(profile.members) > 1:
+        blocks.append(
+            Paragraph(msg("On {n:count} columns, no segment differs notably from the rest.", n=len(alike)))
+        )
+    elif alike and len(profile.members) > 1:
+        blocks.append(
+            Paragraph(msg("No segment differs notably from the rest in {columns:list}.", columns=alike))
+        )
+    return Section("index", msg("Index table"), heading, blocks)
 
 
 def cards_section(
@@ -130,7 +148,7 @@ def cards_section(
     """A card for each segment, with a recipe's further `stats` and `points` by the segment's name."""
     names = findings.shown(profile)["segment"]
     cards = [
-        exhibits.card(profile, at, (stats or {}).get(name, ()), (points or {}).get(name, ()))
+        card(profile, at, (stats or {}).get(name, ()), (points or {}).get(name, ()))
         for at, name in names.items()
     ]
     heading = plural(
@@ -139,7 +157,8 @@ def cards_section(
         n=len(cards),
     )
     note = msg(
-        "Traits describe who is in a segment, not why. Each action is an idea to test against a control group."
+        "Traits describe who is in a segment, not why. Each action is an idea to test against a control "
+        "group."
     )
     return Section("segments", label, heading, [Paragraph(note, "note"), *cards] if cards else [])
 
@@ -158,17 +177,20 @@ def steps() -> list[Point]:
         Point(
             msg("Rank the traits"),
             msg(
-                "Each segment is compared with all other customers on every column. The effect size is the gap in "
+                "Each segment is compared with all other customers on every column. The effect size is the "
+                "gap in "
                 "mean rank (for a category, in share) in standard deviations. A difference counts from "
-                "{effect:number}, if it is also {z:number} standard errors wide.",
+                "{effect:number}, if random segments would show one as clear at most {chance:percent} of the "
+                "time.",
                 effect=NOTABLE_EFFECT,
-                z=NOTABLE_Z,
+                chance=FALSE_ALARMS,
             ),
         ),
         Point(
             msg("Describe the segments"),
             msg(
-                "A description joins up to three traits that, together, hold for more than half of a segment and "
+                "A description joins up to three traits that, together, hold for more than half of a segment "
+                "and "
                 "for few other customers. Words such as high and low mean above or below the median customer."
             ),
         ),

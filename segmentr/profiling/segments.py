@@ -102,6 +102,9 @@ class Profile:
             lambda cell: cell if pd.isna(cell) or isinstance(cell, float) else str(cell)
         )
 
+    def differences_of(self, position: int) -> pd.DataFrame:
+        return self.differences[self.differences["position"] == position]
+
     def label(self, column: str) -> Text:
         """A column's readable name."""
         return self.meanings[column].label if column in self.meanings else column
@@ -204,7 +207,11 @@ def profile_segments(
 def _by_priority(frame: pd.DataFrame, groups: pd.Categorical, value: pd.Series | None) -> pd.DataFrame:
     """The summary, most valuable or largest first and noise last. The data breaks ties, not the labels."""
     summary = summarise(groups, value)
-    keys = [[str(label) in _NOISE for label in summary.index], -summary.get("value", summary["customers"])]
+    has_value = value is not None and summary["value_share"].notna().any()
+    keys = [
+        [str(label) in _NOISE for label in summary.index],
+        -summary["value" if has_value else "customers"],
+    ]
     if keys[1].duplicated().any():
         at = groups.categories.get_indexer(summary.index)
         for column in frame.columns:

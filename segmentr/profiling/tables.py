@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from segmentr.profiling.distributions import standardised_gaps
 from segmentr.profiling.report.document import SMALLEST_GROUP
 from segmentr.profiling.traits import Claim, ColumnProfile, Measure
 
-#: A difference is notable from Cohen's "small" effect, if chance would hardly ever give it.
+#: A difference is notable from Cohen's "small" effect, if random labels would give one as clear
+#: anywhere in the table only this often.
 NOTABLE_EFFECT = 0.2
-NOTABLE_Z = 3.0
+FALSE_ALARMS = 0.01
 
 
 class Difference(NamedTuple):
@@ -43,11 +45,13 @@ class Difference(NamedTuple):
 
 def differences(columns: Mapping[str, ColumnProfile], sizes: NDArray[np.intp]) -> pd.DataFrame:
     """The differences of each segment that is large enough to describe, the largest first."""
+    comparisons = len(sizes) * sum(len(column.measures) for column in columns.values())
+    least_z = -NormalDist().inv_cdf(FALSE_ALARMS / 2 / max(comparisons, 1))
     rows = [
         row
         for name, column in columns.items()
         for measure in column.measures
-        for row in _on_measure(name, measure, column.known, sizes)
+        for row in _on_measure(name, measure, column.known, sizes, least_z)
     ]
     # Of a trait and its mirror image, the one that the segment has comes first.
     rows.sort(key=lambda row: (row.position, not row.notable, -round(abs(row.effect), 9), not row.is_marked))
@@ -72,7 +76,7 @@ def traits(found: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
 
 
 def _on_measure(
-    column: str, measure: Measure, known: NDArray[np.intp], sizes: NDArray[np.intp]
+    column: str, measure: Measure, known: NDArray[np.intp], sizes: NDArray[np.intp], least_z: float
 ) -> Iterator[Difference]:
     total = sizes.sum()
     for at in np.flatnonzero(known >= SMALLEST_GROUP):
@@ -85,7 +89,7 @@ def _on_measure(
         z = abs(effect) * np.sqrt(compared[at] * (1 - compared[at] / compared.sum()))
         share = claim.counts[at] / sizes[at]
         is_shown = not (share > base_rate and claim.counts[at] < SMALLEST_GROUP)
-        notable = bool(abs(effect) >= NOTABLE_EFFECT and z >= NOTABLE_Z and is_shown)
+        notable = bool(abs(effect) >= NOTABLE_EFFECT and z >= least_z and is_shown)
         index = 100 * mean / measure.overall if measure.is_indexed and mean >= 0 else np.nan
         is_marked = notable and share > base_rate
         yield Difference(

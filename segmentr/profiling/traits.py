@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -200,11 +201,19 @@ class _Column:
         def claim(
             level: Level, low: float, high: float, trait: Text, fits: NDArray[np.bool_] | None
         ) -> Claim:
-            return self._claim(level, low, high, self.meaning.at(level, is_count=self._is_whole), trait, fits)
+            phrase = self.meaning.at(level, is_whole=self._is_whole)
+            if level == "middle" and self.meaning.concept is people.AGE:
+                phrase = self.meaning.between(low, high)
+            return self._claim(level, low, high, phrase, trait, fits)
 
         if everyone[0] == 0 and quantile(everyone, _ZERO_SHARE) == 0:
             yield claim("none", 0, 0, msg("{column}: none", column=label), None)
-            yield claim("some", np.nextafter(0, 1), np.inf, msg("{column}: any", column=label), None)
+            some = (
+                msg("{column}: 1 or more", column=label)
+                if self._is_whole
+                else msg("{column} above zero", column=label)
+            )
+            yield claim("some", np.nextafter(0, 1), np.inf, some, None)
             if median == 0:
                 return
         # Where half the customers share the lowest or highest value, that value is the whole side.
@@ -258,7 +267,6 @@ class _Column:
             ((self.name, low, high),), level, phrase, trait, counts, counts > 0 if fits is None else fits
         )
 
-    @property
+    @cached_property
     def _is_whole(self) -> bool:
-        everyone = self.distribution.everyone
-        return bool((everyone[:: len(everyone) // 100 + 1] % 1 == 0).all())
+        return bool((self.distribution.everyone == self.distribution.everyone.round()).all())

@@ -43,11 +43,11 @@ _MANY = r"(s| count| frequency| times)"
 _LATEST = r"(last|latest|most recent)"
 _JOINING = (
     r"(customer|member(ship)?|client|join(ed|ing)?|sign(ed)? ?up|regist(ration|ered)|enrol+(ment|ed)?"
-    r"|(account )?(open(ed)?|creat(ed|ion))|first (purchase|order)|start|acquisition)"
+    r"|(account )?(open(ed)?|creat(ed|ion))|first (purchase|order)|start|acquisition|install(ed)?)"
 )
 
 _SPEND = Concept(
-    rf"(amount )?{_SPENT}( amount| score| level)?|sales|revenue|gmv|{_ORDER}s amount"
+    rf"(amount )?{_SPENT}( amount| score| level)?|gmv|{_ORDER}s amount"
     rf"|total {_ORDER} (amount|value)|(消费|购买|交易|订单|充值)(总?金?额|水平|得分|评分)|消费",
     high=noun(msg("big spenders"), ideas.PREMIUM, 1.2),
     low=noun(msg("light spenders"), ideas.STEP_UP, 1.2),
@@ -75,18 +75,24 @@ _CALLS = Concept(
 _OUTREACH = r"\b(contact|campaign|call)|营销|联系|触达"
 
 TENURE = Concept(
-    rf"(tenure|seniority|(account|membership|relationship) (age|length)|(days|months|years) (as|with|on) \w+"
+    rf"(tenure|seniority|(account|membership|relationship) (age|length)|(days|months|years) (as a|as|with|on) (us|customer|member|client|books?|file|bank|platform)"
     rf"|membership (?=days|months|years)|(days|months|years) since {_JOINING})( ?(in )?(days|months|years))?"
     r"|(在网|入网|会员|注册|开户|入会)(时长|月数|天数|年限)|会龄",
     high=adjective(msg("long-standing"), ideas.LOYALTY),
     low=adjective(msg("newer"), ideas.WELCOME),
+    middle=adjective(msg("mid-tenure"), clarity=0.8),
 )
 RECENCY = Concept(
     rf"recency( days)?|(days?|weeks|months) since ({_LATEST} )?({_ORDER}|visit|login|activity|booking|stay|session|use)"
     rf"|{_LATEST} ({_ORDER}|visit|login) days( ago)?|(days|months) inactive|inactive (days|months)"
     r"|距?离?(上次|最近一?次?|最后一?次?)(购买|消费|下单|登录|到店|交易)距?今?(间隔|天数)+",
-    high=adjective(msg("less recently active"), ideas.WIN_BACK),
+    high=placed(msg("not seen lately"), ideas.WIN_BACK),
     low=adjective(msg("recently active")),
+)
+SINCE = Concept(
+    r"(days?|weeks|months|years) since (last |latest )?(?P<topic>.+)",
+    high=having(msg("a less recent {topic}"), clarity=0.85),
+    low=having(msg("a more recent {topic}"), clarity=0.85),
 )
 #: Headers of dates that, once counted back from today, are a tenure or a recency.
 JOINED = rf"((date|year)( of)? )?{_JOINING}( (date|year|at|on|since|time))?|(注册|入会|开户|入网|加入|首购)(日期|时间|年份)"
@@ -98,11 +104,25 @@ LAST_SEEN = (
 BUYING = (
     TENURE,
     RECENCY,
+    SINCE,
     Concept(
         rf"aov|(average )?(basket|ticket|cart)( (size|value))?|average {_ORDER}( (value|amount|size))?"
         rf"|{_ORDER} (value|size)|{_SPENT} per ({_ORDER}|visit)|客单价|笔单价",
         high=having(msg("large orders"), ideas.PREMIUM),
         low=having(msg("small orders"), ideas.STEP_UP),
+    ),
+    # Revenue may be ours from them or their own, and purchases a count or a sum: these words fit both.
+    Concept(
+        r"revenue|sales|turnover|销售额|营业额",
+        high=adjective(msg("high-revenue"), ideas.LOYALTY, 1.1),
+        low=adjective(msg("low-revenue"), ideas.STEP_UP),
+        worth=True,
+    ),
+    Concept(
+        r"purchases|transactions",
+        high=noun(msg("heavy buyers"), ideas.LOYALTY),
+        low=noun(msg("light buyers"), ideas.HABIT),
+        worth=True,
     ),
     replace(_SPEND, pattern=r"monetary( value)?", label=msg("spend")),
     _SPEND,
@@ -151,7 +171,15 @@ BUYING = (
         middle=having(msg("mid-range bills")),
         worth=True,
     ),
-    Concept(r"charges?|fees?|premiums?|billings?|费用|保费", worth=True),
+    Concept(r"(\w+ )?(charges?|fees?|premiums?|billings?|revenue|sales)|费用|保费", worth=True),
+    # Plurals that are sums of money, and so are high or low, not many or few.
+    Concept(r"(\w+ )?(savings|deposits|costs|expenses|payments|funds|winnings|earnings|debts|dollars|euros)"),
+    Concept(
+        r"average (gift|donation)( amount| size)?",
+        high=having(msg("large gifts"), ideas.PERSONAL),
+        low=having(msg("small gifts"), ideas.STEP_UP),
+        worth=True,
+    ),
     Concept(
         rf"(deals?|discount(ed|s)?|promo(tion)?s?|coupons?|vouchers?)( ({_ORDER}s?|used?|usage|redeemed|share|rate|ratio|percent))+"
         r"|coupons|(优惠券|折扣|促销)(使用|订单|购买)(次数|率|占比|数)?",
@@ -182,6 +210,7 @@ BUYING = (
         some=having(msg("returns"), ideas.SERVICE),
         low=having(msg("few returns")),
         none=having(msg("no returns")),
+        beside=r"order|purchase|basket|spend|sales|items|购买|消费|订单",
     ),
     Concept(
         r"(products|policies|accounts|services)( (held|owned))?|(持有)?产品数量?",
@@ -313,6 +342,7 @@ ENGAGEMENT = (
         high=having(msg("many complaints"), ideas.SERVICE),
         some=having(msg("complaints"), ideas.SERVICE),
         none=having(msg("no complaints"), clarity=0.7),
+        label=msg("complaints"),
     ),
     Concept(
         r"(support|service|help ?desk) (tickets|calls|cases|requests|contacts)|工单数量?|客服(联系|咨询)次数",
@@ -322,7 +352,7 @@ ENGAGEMENT = (
         none=having(msg("no support requests"), clarity=0.7),
     ),
     Concept(
-        r"churn(ed)?|exited|attrition|attrited|cancell?ed|已?流失",
+        r"churn(ed)?|exited|attrition|attrited|已?流失",
         some=adjective(msg("churned"), ideas.RETAIN),
         none=adjective(msg("retained"), clarity=0.6),
     ),

@@ -42,7 +42,8 @@ class Concept:
     ``topic`` (or ``topic_zh``) fills ``{topic}``. `beside` must be found in another header, for words
     that mean little alone. `label` replaces a header that reads badly. `each` words any ``{value}`` of
     a category. Columns of one `family` are also judged together, in that concept's words. `worth`
-    marks columns on which more means a more valuable customer.
+    marks columns on which more means a more valuable customer. Where values are common nouns, and
+    never brands or places, they lose their capital within a name.
     """
 
     pattern: str
@@ -56,6 +57,7 @@ class Concept:
     beside: str = ""
     family: Concept | None = None
     worth: bool = False
+    has_common_nouns: bool = False
 
 
 def adjective(words: Text, idea: Message | None = None, clarity: float = 1.0) -> Phrase:

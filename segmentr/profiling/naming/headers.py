@@ -18,7 +18,7 @@ _ABBREVIATIONS = {
 }  # fmt: skip
 _ACRONYMS = frozenset({
     "aov", "api", "arpu", "arr", "atm", "aum", "b2b", "b2c", "bmi", "clv", "crm", "csat", "ctr", "dsl", "eur",
-    "ev", "gb", "gbp", "gmv", "hd", "kpi", "ltv", "mrr", "nps", "os", "pos", "pt", "rfm", "roi", "sku", "sms",
+    "ev", "gb", "gbp", "gmv", "iap", "hd", "kpi", "ltv", "mrr", "nps", "os", "pos", "pt", "rfm", "roi", "sku", "sms",
     "sso", "tv", "uk", "usd", "vip",
 })  # fmt: skip
 
@@ -32,7 +32,8 @@ _PERIOD = (
 # Words that say over what period, in what unit or of whom a thing is measured, but not what it is.
 _QUALIFIER = re.compile(
     rf"\b({_PERIOD}|total|average|mean|median|annual|yearly|monthly|weekly|daily|lifetime|estimated|current"
-    r"|customer|client|is|has|have|flag|yn|preferred|favou?rite|primary|main|top)\b"
+    r"|customer|client|is|has|have|flag|yn|preferred|favou?rite|primary|main|top"
+    r"|^(member|user|guest|patient|donor|driver|player|subscriber|household|policyholder)(?= \w)|desc(ription)?$)\b"
     r"|^(客户|用户|顾客|是否|有无|累计|平均|历史|常用|偏好|首选|主要|总|每?[年月周日](?![龄限纪份期])均?度?"
     r"|(最?近|过去)[\d一二三六半]+个?[天日周月年])+"
 )
@@ -43,6 +44,7 @@ _COUNTING = re.compile(r"^((?:total |average )?)(?:number|count|n|no(?= of))(?: 
 class Header:
     """`words` reads well within a sentence; `unit` is a closing bracket such as " (k$)"."""
 
+    written: str
     words: str
     unit: str = ""
 
@@ -55,7 +57,7 @@ class Header:
         if not unit and (measured := re.fullmatch(rf"(.+) ({_UNITS})", words, re.IGNORECASE)):
             words, unit = measured[1], f" ({measured[2]})"
         words = re.sub(r"(?<=[a-z]{3}s) (day|week|month|year)$", r" per \1", words)
-        return cls(words or text, unit.rstrip())
+        return cls(text, words or text, unit.rstrip())
 
     @property
     def is_count(self) -> bool:

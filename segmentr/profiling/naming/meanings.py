@@ -11,9 +11,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from segmentr.errors import InputError
 from segmentr.messages import Message, Text, msg
 from segmentr.profiling.naming import behaviour, people
-from segmentr.profiling.naming.concepts import Concept, Level, Phrase, adjective, filled, having, placed
+from segmentr.profiling.naming.concepts import Concept, Level, Phrase, adjective, filled, having, noun, placed
 from segmentr.profiling.naming.headers import Header, as_written
 
 _CONCEPTS = (*people.PEOPLE, *people.FINANCES, *behaviour.BUYING, *behaviour.ENGAGEMENT, *people.GROUPS)
@@ -40,12 +41,22 @@ _DEGREES: Mapping[Level, str] = {
 _NOT_AN_ANSWER = r"unknown|others?|n/?a|missing|unspecified|not (known|stated|given)|\?|未知|其[他它]|不详"
 _CALENDAR = r"(\w+ )?(day|weekday|week|month|quarter|year|hour)( of \w+)?|月份|星期|年份"
 # Values that are ordinary words, and lose their capital within a name. Others may be proper names.
-_ORDINARY = r"cash|card|cheque|check|online|store|web|app|mobile|desktop|tablet|e ?mail|phone|referral|social|organic|business|leisure|corporate|consumer|retail|wholesale"
+_ORDINARY = (
+    r"cash|card|cheque|check|web|app|mobile|desktop|tablet|e-?mail|phone|referral|social|organic|events?"
+)
+# What the grammar of a header that the vocabulary does not know still tells.
+_STATEMENT = r"(is|in|on|[a-z]+[^e]ed) |是否"
+_PERSON = r".*([eo]r|guest|client|student|resident|employee|tenant)"
+_PLURAL = r"[a-z]{2}[^sui\s]s( per \w+)?$|[^sui]s ([a-z]+ed|sent|made|bought|held|taken)$"
+_UNITS = r"\b(minutes|hours|nights|days|weeks|months|years|miles|points)\b"
+_SPAN = (
+    r"(.*\b(?:time|duration|length|stay|term|wait))(?: (?:in )?(?:seconds|minutes|hours|days|months))?|.*时长"
+)
 
 # How much plain words tell a reader, against 1 for the vocabulary's.
 _CLARITY_OF_WORDS = 0.85
 _CLARITY_OF_ONE_WORD = 0.6
-_CLARITY_OF_CODE = 0.35
+_CLARITY_OF_CODE = 0.25
 
 
 @dataclass(frozen=True)
@@ -58,15 +69,15 @@ class Meaning:
     concept: Concept = _UNKNOWN
     topic: Text = ""
 
-    def at(self, level: Level, *, is_count: bool = False) -> Phrase:
+    def at(self, level: Level, *, is_whole: bool = False) -> Phrase:
         """Words for customers at one level of a number."""
-        return self._known(level) or having(self._plain(level, is_count), clarity=self._clarity)
+        return self._known(level) or having(self._plain(level, is_whole), clarity=self._clarity)
 
     def between(self, low: float, high: float) -> Phrase:
         """Words that give the figures, for when no others tell two segments apart."""
         if self.concept is people.AGE:
             return placed(msg("aged {low:count}–{high:count}", low=low, high=high), clarity=0.6)
-        words = msg("{thing} of {low:number}–{high:number}", thing=self._thing, low=low, high=high)
+        words = msg("{thing} from {low:number} to {high:number}", thing=self._thing, low=low, high=high)
         if low == high:
             words = msg("{thing} of {value:number}", thing=self._thing, value=low)
         return having(words, clarity=0.3 * self._clarity)
@@ -75,19 +86,22 @@ class Meaning:
         """Words for customers on one side of a flag."""
         if known := self._known("some" if yes else "none"):
             return known
-        words, thing, clarity = self.header.words, self.header.thing, self._clarity
-        if had := re.fullmatch(r"(?:has |是否有|有无)(.+)", words):
-            thing, clarity = had[1], _CLARITY_OF_WORDS
-        elif state := re.fullmatch(r"(?:is |是否为?)(.+)|([a-z]{3,}[^e]ed)", words):
-            thing = state[1] or state[2]
-            return adjective(thing if yes else msg("non-{state}", state=thing), None, 0.85 if yes else 0.6)
-        elif clarity < _CLARITY_OF_WORDS or re.match(r"[a-z]+[^e]ed ", words):
+        words, clarity = self.header.words, self._clarity
+        had = re.fullmatch(r"(?:has |是否有|有无)(.+)", words)
+        if had or not (clarity < _CLARITY_OF_WORDS or re.match(_STATEMENT, words)):
+            thing = had[1] if had else self.header.thing
             if yes:
-                return placed(msg("marked “{label}”", label=self.label), clarity=0.7 * clarity)
+                return having(thing, clarity=_CLARITY_OF_WORDS)
+            return having(msg("no {thing}", thing=thing), clarity=0.9 * _CLARITY_OF_WORDS)
+        if not yes:
             return placed(msg("not marked “{label}”", label=self.label), clarity=0.5 * clarity)
-        if yes:
-            return having(thing, clarity=clarity)
-        return having(msg("no {thing}", thing=thing), clarity=0.9 * clarity)
+        if person := re.fullmatch(rf"is ({_PERSON})", words):
+            return noun(f"{person[1]}s", clarity=_CLARITY_OF_WORDS)
+        if place := re.fullmatch(r"(?:is )?((?:in|on|opted) .+)", words):
+            return placed(place[1], clarity=_CLARITY_OF_WORDS)
+        if state := re.fullmatch(r"(?:is |是否为?)(.+)|([a-z]{3,}[^e]ed)", words):
+            return adjective(state[1] or state[2], clarity=_CLARITY_OF_WORDS)
+        return placed(msg("marked “{label}”", label=self.label), clarity=0.7 * clarity)
 
     def being(self, value: str) -> Phrase:
         """Words for customers in one category."""
@@ -98,15 +112,15 @@ class Meaning:
         for concept, pattern, phrase in people.VALUES:
             if (concept is None or concept is self.concept) and re.fullmatch(pattern, key):
                 return phrase
-        quoted = msg("{thing} “{value}”", thing=self.words, value=value)
+        column = self.label if self.header.is_cryptic else self.words
+        quoted = msg("{thing} “{value}”", thing=column, value=value)
         if re.fullmatch(_NOT_AN_ANSWER, key):
             return having(quoted, clarity=0.2)
         if key.startswith("no "):
-            return having(_within_sentence(value), clarity=_CLARITY_OF_WORDS)
+            return having(_within_sentence(value, is_common=False), clarity=_CLARITY_OF_WORDS)
         is_code = value.isascii() and not re.search(r"[A-Za-z]{2}|\d\D+\d|\d\+|[<>$]", value)
         if self.concept.each and not is_code:
-            is_name = self.concept.each.role == "placed" and self.concept is not people.JOB
-            shown = value if is_name and value.istitle() and " " in value else _within_sentence(value)
+            shown = _within_sentence(value, is_common=self.concept.has_common_nouns)
             return self.concept.each.about(value=shown, topic=self.topic)
         return having(quoted, clarity=self._clarity * (0.5 if is_code else 0.75))
 
@@ -114,10 +128,14 @@ class Meaning:
         phrase = getattr(self.concept, level, None)
         return phrase and phrase.about(topic=self.topic)
 
-    def _plain(self, level: Level, is_count: bool) -> Text:
-        thing = self._thing
-        is_plural = re.search(r"[a-z]{2}[^sui]s( per \w+)?$", self.header.thing) and self.concept is _UNKNOWN
-        if is_count and (is_plural or (self.header.is_count and not self.header.thing.endswith("count"))):
+    def _plain(self, level: Level, is_whole: bool) -> Text:
+        thing, written = self._thing, self.header.thing
+        is_plural = re.search(_PLURAL, written) and (self.concept is _UNKNOWN or self.header.is_count)
+        if span := re.fullmatch(_SPAN, written):
+            thing = span[1] or thing
+            high, low = msg("longer {thing}", thing=thing), msg("shorter {thing}", thing=thing)
+        elif (is_plural and (is_whole or re.search(_UNITS, written))) or written.endswith(("次数", "数量")):
+            thing = re.sub(r"^(total|average) ", "", thing) if isinstance(thing, str) else thing
             high, low = msg("many {things}", things=thing), msg("few {things}", things=thing)
         else:
             high, low = msg("high {thing}", thing=thing), msg("low {thing}", thing=thing)
@@ -125,7 +143,7 @@ class Meaning:
             "high": high,
             "low": low,
             "middle": msg("mid-range {thing}", thing=thing),
-            "some": thing if is_plural else msg("some {thing}", thing=thing),
+            "some": thing if is_plural else msg("{thing} above zero", thing=thing),
             "none": msg("no {thing}", thing=thing),
         }[level]
 
@@ -147,6 +165,9 @@ def read_meanings(
     columns: Iterable[str], derived: Mapping[str, str], column_labels: Mapping[str, str]
 ) -> dict[str, Meaning]:
     """The meaning of each column. A label from the user is shown as given, and read in the header's place."""
+    for column, words in column_labels.items():
+        if not isinstance(words, str) or not words.strip():
+            raise InputError(f"column_labels= must give some words for column {column!r}, not {words!r}.")
     headers = {column: Header.read(column_labels.get(column, column)) for column in columns}
     meanings = {}
     for column, header in headers.items():
@@ -194,18 +215,24 @@ def _elapsed(header: Header, kind: str) -> Meaning:
     if any(re.fullmatch(behaviour.JOINED, reading) for reading in header.readings()):
         words = msg("days as a customer") if in_days else msg("years as a customer")
         return _labelled(header, words, behaviour.TENURE)
-    event = re.sub(r"^(date|year)( of)? | (date|year|at|on)$", "", header.words)
+    event = (
+        re.sub(r"^(date|year)( of)? | (date|year|at|on)$|(日期|时间|年份)$", "", header.words) or header.words
+    )
     words = msg("days since {event}", event=event) if in_days else msg("years since {event}", event=event)
     if any(re.fullmatch(behaviour.LAST_SEEN, reading) for reading in header.readings()):
         return _labelled(header, words, behaviour.RECENCY)
-    earlier = having(msg("an earlier {date}", date=header.words), clarity=_CLARITY_OF_ONE_WORD)
-    later = having(msg("a later {date}", date=header.words), clarity=_CLARITY_OF_ONE_WORD)
+    # "Earlier" and "later" hold for a date still to come as well as for a past one.
+    earlier = having(msg("an earlier {event} date", event=event), clarity=_CLARITY_OF_ONE_WORD)
+    later = having(msg("a later {event} date", event=event), clarity=_CLARITY_OF_ONE_WORD)
+    if latest := re.fullmatch(r"(?:last |latest |上次|最近|最后)(.+)", event):
+        return _labelled(header, words, behaviour.SINCE, latest[1])
     return _labelled(header, words, Concept("", high=earlier, low=later))
 
 
 def _labelled(header: Header, words: Text, concept: Concept = _UNKNOWN, topic: Text = "") -> Meaning:
-    label = msg("{words:capital}{unit}", words=words, unit=header.unit)
-    return Meaning(header, words, label, concept, topic)
+    if header.is_cryptic and concept is _UNKNOWN:
+        return Meaning(header, header.written, header.written)
+    return Meaning(header, words, msg("{words:capital}{unit}", words=words, unit=header.unit), concept, topic)
 
 
 def _topic(words: str) -> Text:
@@ -213,8 +240,10 @@ def _topic(words: str) -> Text:
     return next(known, as_written(words))
 
 
-def _within_sentence(value: str) -> str:
+def _within_sentence(value: str, *, is_common: bool) -> str:
     """A category as part of a name: "Credit card (automatic)" is "credit card", but "PayPal" stays."""
     words = re.sub(r"(?<=\S) \([^()]*\)$", "", value).replace("_", " ").rstrip(".")
-    is_ordinary = re.fullmatch(_ORDINARY, words.lower()) or re.fullmatch(r"[A-Z][a-z]+([ -][a-z]+)+", words)
-    return words.lower() if is_ordinary else words
+    is_phrase = re.fullmatch(r"[A-Z][a-z]+([ -][a-z]+)+", words)
+    if is_common or is_phrase or re.fullmatch(_ORDINARY, words.lower()):
+        return re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower(), words)
+    return words

@@ -44,6 +44,7 @@ PEOPLE = (
         low=adjective(msg("lower-income"), ideas.ENTRY, 1.15),
         middle=adjective(msg("mid-income")),
         each=placed(msg("earning {value}"), clarity=0.8),
+        has_common_nouns=True,
     ),
     # Where teenagers have a column of their own, the kids are the younger ones.
     Concept(
@@ -86,13 +87,18 @@ PEOPLE = (
     ),
     Concept(r"car owner|(owns? )?car|有车", some=noun(msg("car owners")), none=having(msg("no car"))),
     Concept(
+        r"(?P<topic>vehicle|car|device|handset|phone|property|building) age|(?P<topic_zh>车|房)龄",
+        high=having(msg("an older {topic}")),
+        low=having(msg("a newer {topic}")),
+    ),
+    Concept(
         r"employees|staff|headcount|(company|firm|team) size|员工人?数|(公司|企业)规模",
         high=noun(msg("larger firms"), ideas.PERSONAL),
         low=noun(msg("smaller firms"), ideas.ENTRY),
         middle=noun(msg("mid-sized firms")),
     ),
     Concept(
-        r"distance( (to|from) \w+)?( km| miles)?|距离",
+        r"distance (to|from)( nearest)? (store|shop|branch|club|gym|venue)( miles)?|到?(门?店|网点)距离",
         high=placed(msg("farther away"), ideas.DIGITAL),
         low=adjective(msg("nearby")),
     ),
@@ -110,7 +116,7 @@ FINANCES = (
         some=having(msg("a balance"), clarity=0.7),
     ),
     Concept(
-        r"savings|deposits|assets|aum|net worth|wealth|资产|存款",
+        r"assets|aum|net worth|wealth|资产(总?额|规模)?",
         high=adjective(msg("wealthier"), ideas.SAVINGS),
         low=adjective(msg("less wealthy"), ideas.ENTRY),
         worth=True,
@@ -168,14 +174,21 @@ EDUCATION = Concept(
     high=adjective(msg("highly educated")),
     low=having(msg("less formal education")),
     each=having(msg("{value} education"), clarity=0.9),
+    has_common_nouns=True,
 )
 JOB = Concept(
     r"(job|occupation|profession|employment|work)( (type|status|category|title|role))?|职业|工作(类型)?",
     each=placed(msg("in {value} jobs")),
+    has_common_nouns=True,
 )
 CONTRACT = Concept(
     r"(contract|billing)( (type|term|length|cycle|period))?|合[同约](类型|期限)?",
     each=placed(msg("on {value} contracts")),
+    has_common_nouns=True,
+)
+CHANNEL = Concept(
+    r"((sales|purchase|order|booking|shopping) )?channel|(购买|销售|下单)?渠道",
+    each=placed(msg("buying through {value}")),
 )
 
 GROUPS = (
@@ -189,7 +202,7 @@ GROUPS = (
         r"|territory|location|geography|borough|neighbou?rhood|island)|(所在)?(地区|区域|城市|省份?|国家)(等级|级别)?",
         each=placed(msg("in {value}")),
     ),
-    Concept(r"industry|sector|vertical|(所属)?行业", each=placed(msg("in {value}"))),
+    Concept(r"industry|sector|vertical|(所属)?行业", each=placed(msg("in {value}")), has_common_nouns=True),
     Concept(r"(home )?(store|branch|shop|club|outlet)|门店|网点", each=placed(msg("at {value}"))),
     Concept(
         r"((subscription|price|rate) )?(plan|tariff|package|subscription)( (type|name|tier))?|套餐(类型)?",
@@ -211,10 +224,7 @@ GROUPS = (
     Concept(
         r"contact( (method|type|channel))?|联系方式", each=placed(msg("contacted by {value}"), clarity=0.6)
     ),
-    Concept(
-        r"((sales|purchase|order|booking|shopping) )?channel|(购买|销售|下单)?渠道",
-        each=of_kind(msg("{value}")),
-    ),
+    CHANNEL,
     Concept(
         r"(login )?(device|platform|browser|os)( type)?|(登录)?设备|终端", each=noun(msg("{value} users"))
     ),
@@ -226,6 +236,11 @@ GROUPS = (
     Concept(
         r"((account|business|buyer|guest|user|travell?er) )?(type|segment|persona)|species|(客户)?(类型|类别)",
         each=of_kind(msg("{value}"), clarity=0.9),
+    ),
+    Concept(r"(vehicle|car) (type|class|make|brand)|车型", each=noun(msg("{value} drivers"))),
+    Concept(
+        r"(?P<topic>[a-z]{3,}) (type|class|level|style|category)",
+        each=having(msg("{value} {topic}"), clarity=0.75),
     ),
 )
 
@@ -262,6 +277,11 @@ VALUES: tuple[tuple[Concept | None, str, Phrase], ...] = (
     (CONTRACT, r"month to month|monthly|按月|月付", placed(msg("on monthly contracts"), ideas.COMMIT)),
     (CONTRACT, r"(one|1) year|annual|yearly|一年|年付", placed(msg("on one-year contracts"))),
     (CONTRACT, r"(two|2) years?|两年", placed(msg("on two-year contracts"), ideas.LOYALTY)),
+    (CHANNEL, r"online|web(site)?|internet|线上", of_kind(msg("online"), ideas.DIGITAL)),
+    (CHANNEL, r"(mobile )?app|mobile", of_kind(msg("mobile"), ideas.DIGITAL)),
+    (CHANNEL, r"(in )?store|shop|offline|线下|门店", of_kind(msg("in-store"), ideas.PERSONAL)),
+    (CHANNEL, r"direct|直销", of_kind(msg("direct"))),
+    (None, r"corporate|企业(客户)?", of_kind(msg("corporate"), ideas.PERSONAL)),
     (None, r"urban|城镇", of_kind(msg("urban"))),
     (None, r"suburban|郊区", of_kind(msg("suburban"))),
     (None, r"rural|农村", of_kind(msg("rural"))),

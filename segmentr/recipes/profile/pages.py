@@ -24,7 +24,8 @@ def document(result: ProfileResult) -> Document:
     given = Point(
         msg("Take the segments as given"),
         msg(
-            "The segments were made elsewhere. This report describes them, and does not test how well they hold."
+            "The segments were made elsewhere. This report describes them, and does not test how well they "
+            "hold."
         ),
     )
     sections = [

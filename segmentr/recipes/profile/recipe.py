@@ -19,9 +19,11 @@ from segmentr.io.table import Table, read_table
 from segmentr.messages import Text, msg, plural
 from segmentr.preparation.customers import Columns, Kinds, read_customers
 from segmentr.preparation.features import NO, YES
+from segmentr.preparation.labels import Labels, read_labels, read_value
+from segmentr.profiling.names import compose
+from segmentr.profiling.naming.meanings import read_meanings
 from segmentr.profiling.report.document import SMALLEST_GROUP
 from segmentr.profiling.segments import profile_segments
-from segmentr.recipes.profile.labels import Labels, read_labels, read_value
 from segmentr.recipes.profile.result import ProfileResult
 
 # Room for the 125 cells of an RFM code. Labels with more values are ids or amounts.
@@ -95,7 +97,8 @@ def profile(
         )
         if customers.frame.columns.empty:
             raise InputError(
-                "The table has no column that describes customers: ids, names, free text and constants are left "
+                "The table has no column that describes customers: ids, names, free text and constants are "
+                "left "
                 "out. Name the columns to profile with features=."
             )
         step("Describing the segments")
@@ -128,24 +131,29 @@ def _check_segments(groups: pd.Series) -> None:
         raise InputError("Every row's label is missing. Give at least one segment's customers a label.")
     if len(sizes) > MOST_SEGMENTS:
         raise InputError(
-            f"labels= has {len(sizes):,} different values, and at most {MOST_SEGMENTS} segments can be profiled. "
+            f"labels= has {len(sizes):,} different values, and at most {MOST_SEGMENTS} segments can be "
+            "profiled. "
             "Is it an id or an amount? Group its values first."
         )
     if sizes.max() < SMALLEST_GROUP:
         raise InputError(
-            f"No segment has the {SMALLEST_GROUP} customers that it takes to describe one without describing a "
+            f"No segment has the {SMALLEST_GROUP} customers that it takes to describe one without describing "
+            "a "
             f"person: the largest has {sizes.max()}. Use more rows or fewer segments."
         )
 
 
 def _answers(groups: pd.Series) -> dict[str, Text]:
     """Names for labels that are a yes and a no, which say nothing without their question."""
-    labels = list(groups.cat.categories)
-    if groups.name is None or not all(
-        label.lower() in (*YES, *NO) and not label[0].isdigit() for label in labels
-    ):
+    labels, question = list(groups.cat.categories), str(groups.name)
+    answers = {label: label.lower() in YES for label in labels if label.lower() in (*YES, *NO)}
+    if groups.name is None or sorted(answers.values()) != [False, True] or len(labels) > 2:
         return {}
-    return {label: msg("{column}: {value}", column=str(groups.name), value=label) for label in labels}
+    meaning = read_meanings([question], {}, {})[question]
+    # A 0 and a 1 may just as well number two clusters.
+    if labels[0][0].isdigit() and not meaning.concept.some:
+        return {}
+    return {label: compose([meaning.answering(yes)]) for label, yes in answers.items()}
 
 
 def _receipt(source: Table, given: Labels, is_used: NDArray[np.bool_]) -> Receipt:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ class Labels:
     cells: pd.Series
     how: Text
     column: str | None = None
-    join: Join | None = field(default=None)
+    join: Join | None = None
 
     @property
     def choice(self) -> Choice:
@@ -61,13 +61,13 @@ def read_labels(table: Table, labels: Any, id: str | None) -> Labels:
     if isinstance(labels, pd.DataFrame):
         return _from_table(table, read_table(labels), id)
     series = pd.Series(labels) if isinstance(labels, dict) else labels
-    if isinstance(series, pd.Series) and (isinstance(labels, dict) or not follows_rows(series, table, id)):
-        join = join_series(table, series, id, "labels")
+    if isinstance(series, pd.Series) and (isinstance(labels, dict) or not _follows_rows(series, table, id)):
+        join = _join_series(table, series, id, "labels")
         return _joined(join, join.other.categories("cells").rename(series.name))
-    cells = by_position(table, series, "labels")
-    texts = cells.astype("category").cat.categories.astype(str).str.strip()
+    cells = _by_position(table, series, "labels").astype("category")
+    texts = cells.cat.categories.astype(str).str.strip()
     codes, distinct = pd.factorize(texts.where(texts != ""))
-    recoded = np.append(codes, -1)[cells.astype("category").cat.codes]
+    recoded = np.append(codes, -1)[cells.cat.codes]
     groups = pd.Categorical.from_codes(recoded, distinct)
     return Labels(pd.Series(groups, name=cells.name), msg("Matched to the rows by position"))
 
@@ -79,37 +79,50 @@ def read_value(table: Table, value: Any, id: str | None, labels: Labels) -> pd.S
             return labels.join.carried(labels.join.other.numbers(value))
         return table.numbers(table.resolve(value, option="value"))
     name = str(getattr(value, "name", None) or "value")
-    if isinstance(value, pd.Series) and not follows_rows(value, table, id):
-        join = join_series(table, value, id, "value")
+    if isinstance(value, pd.Series) and not _follows_rows(value, table, id):
+        join = _join_series(table, value, id, "value")
         return join.carried(join.other.numbers("cells")).rename(name)
-    cells = by_position(table, value, "value")
+    cells = _by_position(table, value, "value")
     return read_table(pd.DataFrame({"row": range(len(cells)), name: cells})).numbers(name)
 
 
-def follows_rows(series: pd.Series, table: Table, id: str | None) -> bool:
+def _follows_rows(series: pd.Series, table: Table, id: str | None) -> bool:
     """Whether the Series' index only labels rows, as that of ``frame["cluster"]`` does, and holds no ids."""
     index = series.index
-    if index.name is not None or table.index.name is not None:
-        return index.equals(table.index) and index.name == table.index.name
-    if isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(index))):
-        return True
-    if not (index.is_unique and table.index.isin(index).all()):
+    if index.name is not None or table.index.name is not None or index.nlevels > 1:
+        return index.names == table.index.names and index.equals(table.index)
+    is_counting = _is_counting(index)
+    if not (is_counting or index.equals(table.index) or (index.is_unique and table.index.isin(index).all())):
         return False
     column = table.find(ID, id, required=False)
-    return column is None or index.equals(table.index) or not table.text(column).isin(index.astype(str)).all()
+    if column is None or (series.name in table.columns and index.equals(table.index)):
+        return True
+    # Ids from 1 nearly all match an index that counts from 0, so only a match of every one tells.
+    could_be_ids = not is_counting or len(index) == len(table)
+    return not (could_be_ids and table.text(column).isin(index.astype(str)).all())
 
 
-def by_position(table: Table, cells: Any, option: str) -> pd.Series:
-    """`cells` as a Series with one value for each row of the table."""
-    if isinstance(cells, pd.Series) and not cells.index.equals(table.index):
-        if cells.index.is_unique and table.index.isin(cells.index).all() and not table.paths:
-            is_whole = len(cells) == table.receipt.rows_read or not isinstance(cells.index, pd.RangeIndex)
-            cells = cells.loc[table.index] if is_whole and len(cells) >= len(table) else cells
+def _is_counting(index: pd.Index) -> bool:
+    return isinstance(index, pd.RangeIndex) and index.equals(pd.RangeIndex(len(index)))
+
+
+def _by_position(table: Table, cells: Any, option: str) -> pd.Series:
+    """`cells` with one value for each row that the table has kept."""
+    if isinstance(cells, pd.Series) and not table.paths and not cells.index.equals(table.index):
+        is_aligned = cells.index.is_unique and table.index.isin(cells.index).all()
+        if is_aligned and _is_counting(cells.index) and len(cells) == len(table):
+            raise InputError(
+                f"The table's rows are in another order than the index of {option}=, so it could be matched "
+                "by "
+                f"either. Pass {option}.to_numpy() to match by position, or {option}.loc[table.index] by "
+                "index."
+            )
+        cells = cells.loc[table.index] if is_aligned else cells
     elif not isinstance(cells, pd.Series | pd.Categorical):
         cells = np.asarray(cells, dtype=object if isinstance(cells, list | tuple) else None)
     if np.ndim(cells) != 1:
         raise InputError(
-            f"{option}= must be a column's name, a Series, or an array with one value for each row."
+            f"{option}= must be a column's name, a Series, or an array with a value for each row."
         )
     cells = pd.Series(cells).reset_index(drop=True).infer_objects()
     if len(cells) != len(table) and len(cells) == table.receipt.rows_read > table.positions.max():
@@ -122,12 +135,12 @@ def by_position(table: Table, cells: Any, option: str) -> pd.Series:
     return cells
 
 
-def join_series(table: Table, series: pd.Series, id: str | None, option: str) -> Join:
+def _join_series(table: Table, series: pd.Series, id: str | None, option: str) -> Join:
     if series.empty or series.index.nlevels > 1:
         raise InputError(f"{option}= must be a Series indexed by customer id, with at least one value.")
     other = read_table(pd.DataFrame({"id": series.index, "cells": series.array}))
-    column = table.find(ID, id or (series.index.name if series.index.name in table.columns else None), False)
-    return _join(table, column, other, "id", "cells", option)
+    namesake = series.index.name if series.index.name in table.columns else None
+    return _join(table, table.find(ID, id or namesake, required=False), other, "id", "cells", option)
 
 
 def _is_file(name: str, table: Table) -> bool:
@@ -175,19 +188,24 @@ def _join(table: Table, column: str | None, other: Table, other_id: str, cells: 
     )
     if given is not None and (clashes := has_id & (given != given[row_of[their_codes]])).any():
         raise InputError(
-            f"{option}= gives some ids two different values (first: {theirs[clashes.argmax()]!r}). Keep one for each."
+            f"{option}= gives some ids two different values (first: {theirs[clashes.argmax()]!r}). Keep one "
+            "for each."
         )
     rows = row_of[our_codes]
     if (rows < 0).all():
         raise InputError(
-            f"No id in {option}= (such as {theirs.iloc[0]!r}) is in {f'column {column!r}' if column else 'the index'} "
-            f"(such as {ours.iloc[0]!r}). Name the table's id column with id=, or pass a bare array to match by position."
+            f"No id in {option}= (such as {theirs.iloc[0]!r}) is in "
+            f"{f'column {column!r}' if column else 'the index'} "
+            f"(such as {ours.iloc[0]!r}). Name the table's id column with id=, or pass a bare array to match "
+            "by position."
         )
     is_repeat = pd.Series(our_codes).duplicated().to_numpy() & (rows >= 0)
     if is_repeat.sum() > _MOST_REPEATED * (rows >= 0).sum():
         raise InputError(
-            f"The table must have one row for each customer, but {is_repeat.sum():,} of its rows repeat an id "
-            f"(first: {ours[is_repeat.argmax()]!r}). Sum it up by customer first, or name another column with id=."
+            f"The table must have one row for each customer, but {is_repeat.sum():,} of its rows repeat an "
+            "id "
+            f"(first: {ours[is_repeat.argmax()]!r}). Sum it up by customer first, or name another column "
+            "with id=."
         )
     is_unmatched = np.bincount(our_codes[our_codes >= 0], minlength=len(distinct)) == 0
     return Join(other, rows, column, is_repeat, distinct[is_unmatched])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from segmentr.preparation.features import level_key
+from segmentr.io.values.text import fold
 
 # Two values are as far apart in any order.
 _FEWEST_BANDS = 3
@@ -16,12 +16,17 @@ _NO_ANSWER = re.compile(
 
 # Each scale runs upwards; "|" joins words of one rank.
 _SCALES = (
-    "none|无, very low|很低, low|低, lower middle|below average, medium|mid|middle|moderate|average|normal|中, "
+    "none|无, very low|很低, low|低, lower middle|below average, "
+    "medium|mid|middle|moderate|average|normal|中, "
     "upper middle|above average, high|高, very high|很高",
     "xxs, xs|micro, s|small|小, m|medium|中, l|large|big|大, xl|very large|enterprise, xxl",
-    "none|basic|blue|普通, bronze|青铜|铜卡, silver|白银|银卡, gold|黄金|金卡, platinum|铂金|白金|白金卡, diamond|钻石|钻石卡",
-    "never|从不, rarely|seldom|很少, occasionally|偶尔, sometimes|有时, often|frequently|经常, very often, always|总是",
+    "none|basic|blue|普通, bronze|青铜|铜卡, silver|白银|银卡, gold|黄金|金卡, "
+    "platinum|铂金|白金|白金卡, diamond|钻石|钻石卡",
+    "never|从不, rarely|seldom|很少, occasionally|偶尔, sometimes|有时, "
+    "often|frequently|经常, very often, always|总是",
     "never, yearly|annually, quarterly|every 3 months, monthly, fortnightly|bi-weekly, weekly, daily",
+    "child, teen|teenager|youth, young|young adult|青年, adult, middle aged|middle-aged|中年, "
+    "senior|old|elderly|老年",
     "very poor|very bad, poor|bad|差, fair|average|一般, good|好|良, very good, excellent|优",
     "strongly disagree, disagree, neutral, agree, strongly agree",
     "very dissatisfied, dissatisfied|不满意, neutral|一般, satisfied|满意, very satisfied|非常满意",
@@ -40,7 +45,7 @@ _PERIODS = {"day": 1, "week": 7, "month": 30.4, "year": 365, "天": 1, "周": 7,
 
 def band_order(levels: Sequence[str]) -> list[str] | None:
     """The levels from lowest to highest, less those such as "unknown"; None if they have no order."""
-    keys = {level: level_key(level).replace("_", " ") for level in levels}
+    keys = {level: fold(level).replace("_", " ") for level in levels}
     answers = {level: key for level, key in keys.items() if not _NO_ANSWER.fullmatch(key)}
     if len(answers) < _FEWEST_BANDS:
         return None

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from segmentr.io.values.text import fold
+
 if TYPE_CHECKING:
     from segmentr.io.table import Table
 
@@ -21,14 +23,9 @@ NO = ("0", "0.0", "false", "f", "no", "n", "否", "无")
 YES = ("1", "1.0", "true", "t", "yes", "y", "是", "有")
 
 
-def level_key(level: object) -> str:
-    """What two spellings of one category share."""
-    return " ".join(str(level).split()).lower()
-
-
 def fingerprint(level: object) -> int:
     """Tells a rare category from a new one, without storing a word that few customers have."""
-    return zlib.crc32(level_key(level).encode())
+    return zlib.crc32(fold(level).encode())
 
 
 def number_text(number: float) -> str:
@@ -73,18 +70,21 @@ class Feature:
             return table.dates(column)
         if self.is_numeric:
             return table.numbers(column).astype(float)
-        return as_categories(table.numbers(column) if self.stored == "number" else table.text(column))
+        if self.stored == "number":
+            return as_categories(table.numbers(column))
+        # Alone in a small batch, the region NA would be read as an empty cell.
+        return as_categories(table.text(column) if "NA" in self.levels else table.categories(column))
 
     def natural(self, cells: pd.Series) -> pd.Series:
         """`cells` as an analyst thinks of them: floats, yes or no, ordered bands or categories."""
         if self.is_numeric:
             return self._amounts(cells)
-        keys = [level_key(each) for each in cells.cat.categories]
+        keys = [fold(each) for each in cells.cat.categories]
         codes = cells.cat.codes.to_numpy()
         if self.kind == "flag":
             answers = [True if key in YES else False if key in NO else None for key in keys]
             return pd.Series(pd.array([*answers, None], dtype="boolean")[codes])
-        spelling = {level_key(level): level for level in self.levels}
+        spelling = {fold(level): level for level in self.levels}
         if self.kind == "category":
             for key, written in zip(keys, cells.cat.categories, strict=True):
                 spelling.setdefault(key, written)

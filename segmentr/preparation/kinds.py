@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from segmentr.errors import InputError, unknown_name
+from segmentr.io.values.text import fold, words
 from segmentr.messages import Text, msg
 from segmentr.preparation.bands import band_order
 from segmentr.preparation.features import (
@@ -21,7 +22,6 @@ from segmentr.preparation.features import (
     Stored,
     as_categories,
     fingerprint,
-    level_key,
     number_text,
 )
 
@@ -43,14 +43,16 @@ _FREE_TEXT_LENGTH = 40
 _YEARS = (1880, 2100)
 
 _PERSONAL = re.compile(
-    r"((first|last|full|given|family|middle|customer|client|contact|user|member|billing|shipping|nick) ?)?name"
-    r"|surname|forename|(.* )?(e ?mail|(tele)?phone|mobile|cell|fax|street|address)( (address|number|no|line))?( ?\d)?"
+    r"((first|last|full|given|family|middle|customer|client|contact|user|member|billing|shipping|nick) ?)?"
+    r"name|surname|forename"
+    r"|(.* )?(e ?mail|(tele)?phone|mobile|cell|fax|street|address)( (address|number|no|line))?( ?\d)?"
     r"|(.* )?(notes?|comments?|remarks?|password|ssn|passport|iban|lat|latitude|lon|lng|longitude)"
     r"|.*(姓名|昵称|邮箱|电话|手机号?码?|地址|备注|身份证号?|经度|纬度)"
 )
 _IDENTIFIER = re.compile(
-    r"(.* )?(id|uuid|guid|key|ref)|(customer|cust|client|user|member|account|card|row|order) ?(id|no|num|number)"
-    r"|index|unnamed \d+|.*(编号|序号|卡号|账号|id号)"
+    r"(.* )?(id|uuid|guid|key|ref)"
+    r"|(customer|cust|client|user|member|account|card|row|order) ?(id|no|num|number)"
+    r"|index|unnamed \d+|.*(编号|序号|卡号|账号|id号|[^ -~]id)"
 )
 _CODE = re.compile(
     r"(.* )?(id|code|cd|type|zip|zipcode|postcode|postal|region|state|district|area|country|city|branch|store"
@@ -77,7 +79,14 @@ class Finding:
 
 def recognise(table: Table, column: str, *, wanted: bool = False) -> Finding:
     """What `column` is. One that the user `wanted` is not left out for looking like an id or a name."""
-    header = _words(column)
+    header = " ".join(words(column))
+    # Typing a million ids takes seconds, and the first rows are enough to show what they are.
+    if (
+        not wanted
+        and _IDENTIFIER.fullmatch(header)
+        and len(table.raw(column)[:1000].unique()) > 2 * _MOST_LEVELS
+    ):
+        return Finding(None, reason=msg("It is an identifier."))
     cells = table.typed(column)
     present = cells.dropna()
     distinct = present.nunique()
@@ -100,9 +109,9 @@ def impose(table: Table, column: str, kind: str | Sequence[object]) -> Finding:
     reason = msg("You set its kind.")
     if not isinstance(kind, str):
         order = [str(level) for level in kind]
-        cells = as_categories(table.text(column))
-        known = {level_key(level) for level in order}
-        if len(known) < len(order) or len(known & {level_key(each) for each in cells.cat.categories}) < 2:
+        cells = as_categories(table.categories(column))
+        known = {fold(level) for level in order}
+        if len(known) < len(order) or len(known & {fold(each) for each in cells.cat.categories}) < 2:
             raise InputError(
                 f"kinds= must list the values of column {column!r} once each, from lowest to highest. "
                 f"It has values such as {list(cells.cat.categories[:5])}, but the list is {order}."
@@ -124,16 +133,6 @@ def impose(table: Table, column: str, kind: str | Sequence[object]) -> Finding:
         return Finding(Feature(column, elapsed, "number"), cells.astype(float), reason)
     elapsed = "age" if kind == "birth" else "days_since"
     return Finding(Feature(column, elapsed, "date"), table.dates(column), reason)
-
-
-def is_identifier(column: str) -> bool:
-    """Whether the header alone says that the column names its rows."""
-    return bool(_IDENTIFIER.fullmatch(_words(column)))
-
-
-def _words(header: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[A-Za-z])", " ", header)
-    return " ".join(re.findall(r"[^\W_]+", spaced)).lower()
 
 
 def _identifies(header: str, present: pd.Series, distinct: int, is_number: bool) -> Text | None:
@@ -205,7 +204,7 @@ def _categorical(
     column: str, cells: pd.Series, stored: Stored, wanted: bool, order: list[str] | None
 ) -> Finding:
     levels = list(cells.cat.categories)
-    keys = {level_key(level) for level in levels}
+    keys = {fold(level) for level in levels}
     if keys <= {*YES, *NO} and keys & {*YES} and keys & {*NO}:
         return Finding(Feature(column, "flag", stored), cells)
     if order is None and stored == "text" and len(levels) <= _MOST_LEVELS:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from segmentr.errors import InputError, unknown_name
 from segmentr.io.receipt import Choice
+from segmentr.io.values.text import fold
 from segmentr.messages import Message, msg, plural
 from segmentr.preparation.customers import Customers, listed
-from segmentr.preparation.features import Feature, level_key
+from segmentr.preparation.features import Feature
 from segmentr.preparation.scaling import Scale, fit_scale, rank_scale
 from segmentr.preparation.weights import repetition
 
@@ -46,8 +47,11 @@ class Axis:
     def levels(self) -> tuple[str, ...]:
         return ("no", "yes") if self.feature.kind == "flag" else self.feature.levels
 
+    def positions(self, natural: pd.Series) -> NDArray[np.float64]:
+        return _positions(natural, len(self.levels))
+
     def apply(self, natural: pd.Series) -> NDArray[np.float64] | pd.Categorical:
-        positions = _positions(natural, len(self.levels))
+        positions = self.positions(natural)
         if self.scale:
             return self.scale.apply(positions)
         return pd.Categorical.from_codes(np.nan_to_num(positions, nan=-1).astype(np.int32), self.levels)
@@ -71,7 +75,7 @@ class Space:
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """A table ready to cluster. `order` lists its rows in a shuffled order that depends on their values alone."""
+    """A table ready to cluster. `order` shuffles its rows in a way that depends on their values alone."""
 
     space: Space
     frame: pd.DataFrame
@@ -119,15 +123,15 @@ def _checked(feature_weights: Mapping[str, float] | None, customers: Customers) 
         return {}
     if not isinstance(feature_weights, Mapping | pd.Series):
         raise InputError("feature_weights must map columns to weights, such as {'income': 2}.")
-    names = {level_key(name): name for name in customers.defining}
+    names = {fold(name): name for name in customers.defining}
     for name, weight in feature_weights.items():
-        if level_key(name) not in names:
+        if fold(name) not in names:
             raise unknown_name("clustered column", name, customers.defining)
         if not isinstance(weight, Real) or not 0 <= float(weight) <= _HEAVIEST:
             raise InputError(
                 f"The weight of {name!r} must be a number from 0 to {_HEAVIEST:,}, not {weight!r}."
             )
-    return {names[level_key(name)]: float(weight) for name, weight in feature_weights.items()}
+    return {names[fold(name)]: float(weight) for name, weight in feature_weights.items()}
 
 
 def _axis(feature: Feature, natural: pd.Series) -> Axis | None:

@@ -27,10 +27,27 @@ def repetition(frame: pd.DataFrame) -> NDArray[np.float64]:
     products = whitened.T @ whitened / np.where(shared < _FEWEST_ROWS, np.inf, shared)[np.ix_(owners, owners)]
     # The Frobenius norm is an upper bound, so only the few pairs above the threshold need the exact one.
     correlations = np.sqrt(np.add.reduceat(np.add.reduceat(products**2, starts), starts, axis=1))
+    unrelated = []
     for first, second in np.argwhere(correlations > DISTINCT):
-        correlations[first, second] = np.linalg.norm(products[np.ix_(owners == first, owners == second)], 2)
+        pair = products[np.ix_(owners == first, owners == second)]
+        correlations[first, second] = np.linalg.norm(pair, 2)
+        if (
+            pair.shape[0] == 1
+            and pair.shape[1] > 2
+            and not _cut_from(*(frame.iloc[:, at] for at in (first, second)))
+        ):
+            unrelated.append((first, second))
+    for first, second in unrelated:
+        correlations[first, second] = correlations[second, first] = 0
     np.fill_diagonal(correlations, 1)
     return np.clip((correlations - DISTINCT) / (COPIES - DISTINCT), 0, 1)
+
+
+def _cut_from(numbers: pd.Series, categories: pd.Series) -> bool:
+    """Whether the categories are bands of the numbers. If not, their agreement is real evidence of groups."""
+    both = (numbers.notna() & categories.notna()).to_numpy()
+    in_order = categories.cat.codes.to_numpy()[both][np.argsort(numbers.to_numpy()[both], kind="stable")]
+    return bool((in_order[1:] == in_order[:-1]).mean() > COPIES)
 
 
 def _whitened(cells: pd.Series) -> NDArray[np.float64]:

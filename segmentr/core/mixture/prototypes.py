@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from segmentr.core.mixed.encoding import Floats, Indices
+from segmentr.core.threads import in_threads, spans
 
 #: Added to each later cluster's cost, so that rounding never settles a tie: the first cluster wins.
 TIE_BREAK = 1e-9
@@ -44,7 +45,7 @@ class Prototypes:
     A row that is high or low on all the loaded columns at once is forgiven `pull ** 2 / grip - ln(grip)`,
     where `pull` sums `loading * precision * (x - centre)` and `grip` is 1 plus the sum of
     `loading ** 2 * precision`. With no loadings, charges or offsets this is K-Prototypes' cost, or
-    Gower's if `power` is 1.
+    Gower's if the `measure` is absolute, where `power` is 1 and not 2.
 
     `numbers` and `categories` follow the order of the table's numeric and nominal columns.
     """
@@ -52,7 +53,7 @@ class Prototypes:
     offsets: Row
     numbers: tuple[NumberTerm, ...]
     categories: tuple[CategoryTerm, ...]
-    power: Literal[1, 2] = 2
+    measure: Literal["likelihood", "squares", "absolute"]
 
     def __post_init__(self) -> None:
         rows = [row for term in self.numbers for row in (term.centres, term.precisions, term.charges)]
@@ -66,16 +67,20 @@ class Prototypes:
     def base_costs(self) -> Floats:
         return np.array(self.offsets) + TIE_BREAK * np.arange(len(self.offsets))
 
+    @property
+    def power(self) -> int:
+        return 1 if self.measure == "absolute" else 2
+
     def assign(self, numbers: Floats, codes: Floats) -> tuple[Indices, Floats]:
-        """Each row's cluster, and how much more it costs in the runner-up, beside its own cost."""
-        n_rows = numbers.shape[1]
-        labels, least = np.empty(n_rows, np.intp), np.full((2, n_rows), np.inf)
-        for start in range(0, n_rows, _BLOCK_ROWS):
-            block = slice(start, start + _BLOCK_ROWS)
-            costs = self.costs(numbers[:, block], codes[:, block])
-            labels[block] = costs.argmin(axis=0)
-            least[: len(costs), block] = np.sort(costs, axis=0)[:2]
-        return labels, least
+        """Each row's cluster, and its margin over the runner-up, from 0 (a toss-up) to 1."""
+
+        def assign_block(span: tuple[int, int]) -> tuple[Indices, Floats]:
+            costs = self.costs(numbers[:, slice(*span)], codes[:, slice(*span)])
+            return costs.argmin(axis=0), self._margins(costs)
+
+        labels, margins = zip(*in_threads(assign_block, spans(numbers.shape[1], _BLOCK_ROWS)), strict=True)
+        is_blank = np.isnan(numbers).all(axis=0) & np.isnan(codes).all(axis=0)
+        return np.concatenate(labels), np.where(is_blank, 0.0, np.concatenate(margins))
 
     def costs(self, numbers: Floats, codes: Floats) -> Floats:
         """Of shape (k, n_rows), from arrays of shape (n_columns, n_rows) in which NaN is missing."""
@@ -93,6 +98,15 @@ class Prototypes:
             table = np.array([*levels.costs, np.zeros(len(total))]).T
             total += table[:, np.nan_to_num(cells, nan=-1).astype(np.intp)]
         return total - pull**2 / grip + np.log(grip)
+
+    def _margins(self, costs: Floats) -> Floats:
+        if len(costs) == 1:
+            return np.ones(costs.shape[1])
+        least, second = np.partition(costs, 1, axis=0)[:2]
+        if self.measure == "likelihood":
+            # The difference between the two clusters' probabilities, were there no others.
+            return np.tanh((second - least) / 4)
+        return np.where(second - least < 1e3 * TIE_BREAK, 0.0, 1 - (least / second) ** (1 / self.power))
 
 
 def as_rows(values: Floats) -> tuple[Row, ...]:

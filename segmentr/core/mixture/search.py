@@ -28,6 +28,8 @@ _MOST_AXES = 12
 _MEDOID_ROWS = 200
 _TRIAL_STEPS = 4
 _FINALISTS = 2
+# Starting with spare clusters finds small groups that k seeds would miss.
+_SPARE_CLUSTERS = 3
 
 
 class Search:
@@ -52,24 +54,33 @@ class Search:
 
     def best(self, k: int, rounds: int = 1) -> Mixture | None:
         """The likeliest mixture that has no tiny cluster, if there is one. More `rounds` try more starts."""
-        trials = [
-            settle(describe(self.design, labels, k), _TRIAL_STEPS)
-            for seed in range(rounds)
-            for labels in self._starts(k, seed)
-        ]
+        trials = [self._trial(labels, k) for seed in range(rounds) for labels in self._starts(k, seed)]
         finalists = sorted(trials, key=_merit, reverse=True)[: _FINALISTS * rounds]
         return max(map(settle, finalists), key=_merit, default=None)
 
+    def _trial(self, labels: Indices, k: int) -> Mixture:
+        return settle(describe(self.design, labels, k), _TRIAL_STEPS)
+
     def _starts(self, k: int, seed: int) -> Iterator[Indices]:
-        options = {"random_state": seed, "n_jobs": 1}
-        tables = [self.table, *(encode(axes[:, :k]) for axes in self._axes)]
+        def prototypes(table: Encoded, k: int) -> Indices:
+            return (
+                KPrototypes(k, gamma=GAMMA, n_init=1, max_iter=15, random_state=seed, n_jobs=1)
+                .fit(table)
+                .labels_
+            )
+
+        on_axes = [encode(axes[:, :k]) for axes in self._axes]
         try:
-            for table in tables:
-                yield KPrototypes(k, gamma=GAMMA, n_init=2, max_iter=15, **options).fit(table).labels_
+            for table in (self.table, *on_axes):
+                yield prototypes(table, k)
             rows = sample_rows(len(self.table), max(_MEDOID_ROWS, 10 * k), seed)
             labels = np.full(len(self.table), -1)
-            labels[rows] = KMedoids(k, n_init=1, **options).fit(self.table.take(rows)).labels_
+            labels[rows] = (
+                KMedoids(k, n_init=1, random_state=seed, n_jobs=1).fit(self.table.take(rows)).labels_
+            )
             yield labels
+            more = k + _SPARE_CLUSTERS
+            yield _merged(self._trial(prototypes(on_axes[0], more), more).memberships, k)
         except InputError:  # Fewer distinct rows than clusters.
             return
 
@@ -96,6 +107,17 @@ class Search:
 
 def smallest_share(labels: Indices, k: int) -> float:
     return float(np.bincount(labels[labels >= 0], minlength=k).min() / len(labels))
+
+
+def _merged(memberships: Floats, k: int) -> Indices:
+    """Labels after joining, again and again, the two clusters that share most of their rows."""
+    while len(memberships) > k:
+        shared = memberships @ memberships.T / memberships.sum(axis=1)
+        np.fill_diagonal(shared, -1)
+        kept, joined = np.unravel_index(shared.argmax(), shared.shape)
+        memberships[kept] += memberships[joined]
+        memberships = np.delete(memberships, joined, axis=0)
+    return memberships.argmax(axis=0)
 
 
 def _merit(mixture: Mixture) -> tuple[bool, float]:

@@ -25,6 +25,8 @@ _MOST_STRAYS = 0.1
 _FEWEST_STRAYS = 1e-3
 # In log-likelihood per row.
 _TOLERANCE = 5e-4
+# With the clusters held, only the factor and the strays are left to find.
+_IMITATION_STEPS = 5
 _TINY = 1e-6
 
 
@@ -68,6 +70,7 @@ class Mixture:
             tuple((-2 * np.log(sizes)).tolist()),
             tuple(NumberTerm(*term) for term in numbers),
             tuple(CategoryTerm(as_rows(costs.T[design.owners == at])) for at in np.unique(design.owners)),
+            "likelihood",
         )
 
 
@@ -75,6 +78,16 @@ def describe(design: Design, labels: Indices, k: int) -> Mixture:
     """The mixture of the clusters that `labels` gives. A negative label belongs to none."""
     memberships = (labels == np.arange(k)[:, None]).astype(np.float32)
     return weigh(design, _estimate(design, memberships, None))
+
+
+def imitate(design: Design, labels: Indices, k: int | None = None) -> Mixture:
+    """The mixture that best describes another method's clusters, which stay as they are."""
+    k = k or max(int(labels.max()) + 1, 1)
+    mixture = describe(design, labels, k)
+    for _ in range(_IMITATION_STEPS):
+        held = (labels == np.arange(k)[:, None]) * mixture.memberships.sum(axis=0)
+        mixture = weigh(design, _estimate(design, held, mixture.factor))
+    return mixture
 
 
 def settle(mixture: Mixture, most_steps: int = 40) -> Mixture:

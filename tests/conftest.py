@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from segmentr import datasets
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 
@@ -24,3 +26,9 @@ def require():
 def data(require):
     """The folder of public data sets with known answers."""
     return Path(require(os.environ.get("SEGMENTR_TEST_DATA"), "SEGMENTR_TEST_DATA"))
+
+
+@pytest.fixture(scope="session")
+def samples(tmp_path_factory):
+    """A folder of the sample files."""
+    return datasets.save_samples(tmp_path_factory.mktemp("samples"))

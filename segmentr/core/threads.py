@@ -1,5 +1,6 @@
 """Compiled kernels, and running them on every core with the same result on any thread count."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -8,11 +9,29 @@ from typing import Any, TypeVar
 import joblib
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _CompilationNotice(event.Listener):
+    """Logs, once, why a first run is slow. Numba sends no event for a kernel that it finds in its cache."""
+
+    told = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.told and started.data["dispatcher"].py_func.__module__.startswith("segmentr."):
+            self.told = True
+            logging.getLogger(__name__).info("Compiling for this machine. Only a first run waits for this.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationNotice())
 
 
 def kernel(function: Function) -> Function:

@@ -58,6 +58,10 @@ class Result(ABC):
 
         `options` are those of `report`.
         """
+        return self.publish(folder, self._edition(**options))
+
+    def publish(self, folder: str | PathLike[str], edition: Edition) -> Path:
+        """`save`, for an edition of the document that is already made."""
         with progress("Writing the tables") as step:
             tables = self.tables()
             files = {f"{name}.csv": writing.csv_bytes(table) for name, table in tables.items()}
@@ -68,7 +72,6 @@ class Result(ABC):
             if model := getattr(self, "model", None):
                 files["model.json"] = model.to_json().encode()
             step("Writing the report")
-            edition = self._edition(**options)
             files["report.html"] = page.render(edition).encode()
             files["workbook.xlsx"] = workbook(edition, tables)
             return writing.write_files(folder, files, self.paths)
@@ -85,7 +88,8 @@ class Result(ABC):
 
     def _edition(self, **options: Unpack[ReportOptions]) -> Edition:
         style = Style.of(**options)
-        return Edition.of(self.document(), style)
+        with progress("Gathering the evidence"):
+            return Edition.of(self.document(), style)
 
     def __repr__(self) -> str:
         return self.summary()

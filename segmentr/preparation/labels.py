@@ -39,7 +39,7 @@ class Join:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """`cells` is categorical, and named as the labels were. `column` is set if they are one of the table's."""
+    """`cells` is categorical, and named as the labels were. `column` is set if the table holds them."""
 
     cells: pd.Series
     how: Text

@@ -28,8 +28,8 @@ from segmentr.profiling.segments import Profile
 from segmentr.profiling.traits import rounded
 
 # What fits one printed page.
-_TRAITS = 6
-_TYPICAL_ROWS = 8
+_TRAITS = 7
+_TYPICAL_ROWS = 10
 # A typical member should read as a person, so up to this many of its rows say who they are.
 _PERSONAL_ROWS = 4
 # Six kinds of spend that all run high are one finding, and should leave room for others.
@@ -103,16 +103,23 @@ def _traits_figure(name: str, at: int, marked: pd.DataFrame) -> Figure:
 
 
 def _typical_table(profile: Profile, at: int, own: pd.DataFrame) -> Table:
-    def worded(cell: float | Text | None) -> Text | None:
-        return msg("{value:number}", value=rounded(cell)) if isinstance(cell, float) else cell
+    def worded(name: str, place: int) -> Text | None:
+        column = profile.columns[name]
+        if isinstance(cell := column.typical[place], float):
+            return msg("{value:number}", value=rounded(cell))
+        # A commonest value may be far from a majority.
+        measure = next((each for each in column.measures if each.category == cell), None)
+        share = measure and (measure.overall if place < 0 else measure.means[place])
+        return cell and (msg("{value} ({share:percent})", value=cell, share=share) if share else cell)
 
     typical = {name: profile.columns[name].typical for name in _varied(profile, own)["column"]}
     known = [name for name, cells in typical.items() if cells[at] is not None]
-    personal = [name for name in known if profile.meanings[name].concept in _PERSONAL][:_PERSONAL_ROWS]
-    telling = sorted(known, key=lambda name: typical[name][at] == typical[name][-1])
+    notable = set(own["column"][own["notable"]])
+    personal = [name for name in known if name in notable and profile.meanings[name].concept in _PERSONAL]
+    telling = sorted(known, key=lambda name: name not in notable or typical[name][at] == typical[name][-1])
     rows = [
-        (profile.label(name), worded(typical[name][at]), worded(typical[name][-1]))
-        for name in list(dict.fromkeys([*personal, *telling]))[:_TYPICAL_ROWS]
+        (profile.label(name), worded(name, at), worded(name, -1))
+        for name in list(dict.fromkeys([*personal[:_PERSONAL_ROWS], *telling]))[:_TYPICAL_ROWS]
     ]
     columns = [
         Column("column", msg("Characteristic")),

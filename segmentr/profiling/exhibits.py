@@ -24,7 +24,7 @@ from segmentr.profiling.traits import Measure, rounded
 # What fits a printed page, or can be taken in at a glance. The saved tables have the rest.
 _MOST_INDEX_ROWS = 26
 _MOST_LEVELS_OF_COLUMN = 6
-_MOST_SEPARATORS = 10
+_MOST_SEPARATORS = 8
 
 SEGMENT = Column("segment", msg("Segment"), "segment")
 CUSTOMERS = Column("customers", msg("Customers"), "count")
@@ -148,11 +148,10 @@ def _listed_measures(profile: Profile) -> list[Measure]:
     notable = set(found["measure"][found["notable"]])
     listed: dict[bytes, Measure] = {}
     for separator in findings.separators(profile):
-        # A flag's "no" only mirrors its "yes".
         measures = [
             each
             for each in profile.columns[separator.column].measures
-            if each in notable and (each.category is None or each.claims[0].level != "none")
+            if each in notable and not each.is_mirror
         ]
         for measure in _strongest(measures, _MOST_LEVELS_OF_COLUMN):
             listed.setdefault(measure.means.tobytes(), measure)

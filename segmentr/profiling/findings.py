@@ -44,7 +44,14 @@ def separators(profile: Profile) -> list[Separator]:
     """The columns on which some segment differs notably, the most separating first."""
     notable = profile.differences[profile.differences["notable"]]
     sizes = profile.summary["customers"].to_numpy()
-    found = [_separator(name, profile.columns[name], sizes) for name in notable["column"].unique()]
+    differing = set(notable["column"])
+    # A category that only repeats an earlier column's, such as "no internet service", tells nothing new.
+    seen: set[bytes] = set()
+    found = []
+    for name, column in profile.columns.items():
+        if name in differing:
+            found.append(_separator(name, column, sizes, seen))
+            seen.update(measure.means.tobytes() for measure in column.measures)
     return sorted(found, key=lambda each: (-round(each.explained, 9), each.column))
 
 
@@ -189,17 +196,17 @@ def sentences(first: Text, second: Text) -> Text:
 def _value_findings(profile: Profile, rows: pd.DataFrame, value: Text) -> list[Point]:
     most, least = rows.loc[rows["value_index"].idxmax()], rows.loc[rows["value_index"].idxmin()]
     span = msg(
-        "It runs from {low:money} for “{lowest:segment}” to {high:money} for “{highest:segment}”.",
+        "The figure runs from {low:money} for “{lowest:segment}” to {high:money} for “{highest:segment}”.",
         low=least["value_per_customer"],
         high=most["value_per_customer"],
         lowest=least["segment"],
         highest=most["segment"],
     )
     if is_even(profile):
-        title = msg("{value:capital} per customer is much the same in every segment", value=value)
+        title = msg("Every segment brings much the same {value} per customer", value=value)
     elif most["value_index"] > 100 + _EVEN_INDEX:
         title = msg(
-            "{value:capital} per customer reaches {ratio:times} the average",
+            "The top segment brings {ratio:times} the average {value} per customer",
             value=value,
             ratio=most["value_index"] / 100,
         )
@@ -238,7 +245,7 @@ def _size(row: pd.Series) -> Text:
     return msg("They are {share:percent} of customers ({n:count}).", share=row["share"], n=row["customers"])
 
 
-def _separator(name: str, column: ColumnProfile, sizes: np.ndarray) -> Separator:
+def _separator(name: str, column: ColumnProfile, sizes: np.ndarray, seen: set[bytes]) -> Separator:
     """Variance between segments over all variance: of ranks for a number, of membership for categories."""
     is_number = column.measures[0].category is None
     shares = column.known / column.known.sum() if is_number else sizes / sizes.sum()
@@ -246,6 +253,6 @@ def _separator(name: str, column: ColumnProfile, sizes: np.ndarray) -> Separator
     variances = np.array(
         [1.0 if is_number else each.overall * (1 - each.overall) for each in column.measures]
     )
-    # The later of two equals, so that a flag is told by its "yes".
-    telling = len(between) - 1 - int(np.round(between * variances, 9)[::-1].argmax())
+    is_news = [not each.is_mirror and each.means.tobytes() not in seen for each in column.measures]
+    telling = int(np.argmax(np.round(between * variances, 9) + is_news))
     return Separator(name, float(np.average(between, weights=variances)), column.measures[telling])

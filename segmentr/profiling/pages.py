@@ -87,7 +87,7 @@ def size_section(profile: Profile, further: Sequence[Block] = ()) -> Section:
             heading = msg("The segments are much the same size")
     else:
         heading = msg(
-            "{value:capital} per customer ranges from {low:money} to {high:money}",
+            "By segment, the average customer brings from {low:money} to {high:money} in {value}",
             value=value,
             low=rows["value_per_customer"].min(),
             high=rows["value_per_customer"].max(),
@@ -109,8 +109,9 @@ def index_section(profile: Profile) -> Section:
     above = found[
         found["is_marked"] & (found["index"] >= 110) & found["position"].isin(findings.shown(profile).index)
     ]
-    # The summary has already spoken of the first segment.
-    above = above[above["position"] > 0] if (above["position"] > 0).any() else above
+    # What a segment's name already says is no finding.
+    is_news = [row.column not in profile.members[row.position].named_for for row in above.itertuples()]
+    above = above[is_news] if any(is_news) else above
     if len(above):
         # The widest gap in points: the largest ratio would always be of something rare.
         top = above.loc[(above["share"] - above["base_rate"]).idxmax()]

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from segmentr.messages import Text, msg
+from segmentr.messages import Message, Text, msg
 from segmentr.profiling.names import Name
 from segmentr.profiling.naming import ideas
+from segmentr.profiling.naming.concepts import Phrase
 from segmentr.profiling.naming.meanings import Meaning
 from segmentr.profiling.traits import Claim, ColumnProfile, rounded
 
@@ -34,7 +35,7 @@ def portrait(
         if covered.isdisjoint(claim.columns) and len(are) + len(have) < _PORTRAIT_CLAIMS:
             covered.update(claim.columns)
             evidence = _evidence(claim, segment, sizes, columns[claim.columns[0]], meanings[claim.columns[0]])
-            clause = msg("{trait} ({evidence})", trait=claim.phrase.words, evidence=evidence)
+            clause = msg("{trait} ({evidence})", trait=_standing_alone(claim.phrase), evidence=evidence)
             (have if claim.phrase.role == "having" else are).append(clause)
     if are and have:
         return msg("Most are {are:list}, and have {have:list}.", are=are, have=have)
@@ -53,8 +54,16 @@ def actions(names: Sequence[Name], differences: pd.DataFrame) -> list[Text]:
         claims = (*name.claims, *name.spare, *marked["claim"][marked["position"] == segment])
         fitting = [claim.phrase.idea for claim in claims if claim.phrase.idea]
         fresh = [idea for idea in fitting[:_IDEAS_WEIGHED] if idea not in given]
-        given.append([*fresh, *fitting, ideas.GENERAL][0])
+        urgent = [idea for idea in fitting if idea in ideas.URGENT]
+        given.append([*urgent, *fresh, *fitting, ideas.GENERAL][0])
     return given
+
+
+def _standing_alone(phrase: Phrase) -> Text:
+    """A category's value is no true adjective: members are "DSL customers", but they are not "DSL"."""
+    if phrase.role == "adjective" and isinstance(phrase.words, Message) and phrase.words.values:
+        return msg("{quality} {who}", quality=phrase.words, who=msg("customers"))
+    return phrase.words
 
 
 def _evidence(

@@ -24,7 +24,8 @@ from segmentr.profiling.traits import ColumnProfile, family_claims, profile_colu
 
 # Labels that only number their segments, and so are replaced by names.
 _SERIAL = re.compile(
-    r"((cluster|segment|group|class|persona|seg|c|k|s|g|簇|群组?|分群|类别?|聚类)[ _#-]?)?(-?\d+(\.0)?|[a-z])",
+    r"((cluster|segment|group|class|persona|seg|c|k|s|g|簇|群组?|分群|类别?"
+    r"|聚类)[ _#-]?)?(-?\d+(\.0)?|[a-z])",
     re.IGNORECASE,
 )
 _NOISE = ("-1", "-1.0")
@@ -32,13 +33,17 @@ _NOISE = ("-1", "-1.0")
 
 @dataclass(frozen=True)
 class Segment:
-    """`words` is what the segment is called. `description` is the name that its traits give it, which
-    differs if it came with a name or was renamed, and is true of the share `fit` of its members."""
+    """`words` is what the segment is called, and `named_for` the columns that they speak of.
+
+    `description` is the name that its traits give it, which differs if it came with a name or was
+    renamed. It is true of the share `fit` of its members.
+    """
 
     label: Hashable
     words: Text
     description: Text
     fit: float
+    named_for: frozenset[str]
     portrait: Text
     action: Text
     is_noise: bool
@@ -199,7 +204,12 @@ def profile_segments(
             name, action = Name(name.words), ""
             portrait = msg("These customers fit no segment.") if at in noise else msg("Too few to describe.")
         words = given.get(label, name.words)
-        members.append(Segment(label, words, name.words or words, name.share, portrait, action, at in noise))
+        named_for = frozenset(
+            column for claim in name.claims for column in claim.columns if label not in given
+        )
+        members.append(
+            Segment(label, words, name.words or words, name.share, named_for, portrait, action, at in noise)
+        )
     worth = meanings[value_column[0]] if value_column else None
     return Profile(tuple(members), summary.reset_index(drop=True), columns, differences, meanings, worth)
 

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from segmentr.messages import Text, msg
+from segmentr.preparation.features import NO, YES
 from segmentr.profiling.distributions import Distribution, Membership, as_numbers, quantile
 from segmentr.profiling.naming import people
 from segmentr.profiling.naming.concepts import Concept, Level, Phrase
@@ -58,6 +59,7 @@ class Measure:
     """One row of the index table: a number's mean, or the share in one `category`.
 
     `claims` has, for each segment, the claim that best puts its difference into words.
+    `is_mirror` marks a "no" whose column also has a "yes".
     """
 
     category: Text | None
@@ -67,6 +69,7 @@ class Measure:
     effects: NDArray[np.float64]
     claims: list[Claim]
     is_indexed: bool = True
+    is_mirror: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ def profile_column(
         return None
     column = _Column(name, meaning, distribution, membership)
     if pd.api.types.is_bool_dtype(cells):
-        return column.categories([msg("no"), msg("yes")], is_flag=True)
+        return column.categories([msg("No"), msg("Yes")], is_flag=True)
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return column.categories(
             [str(each) for each in cells.cat.categories], is_ordered=bool(cells.cat.ordered)
@@ -109,15 +112,16 @@ def family_claims(
         most = len(columns) // 2 + 1
         rules: list[tuple[Level, Level, int]] = [("some", "some", 1), ("none", "none", len(columns))]
         if family.worth:
-            rules = [("high", "some", most), ("low", "none", most)]
+            rules = [("high", "some", most), ("low", "none", most), ("middle", "middle", most)]
         for level, otherwise, needed in rules:
             found = (by_level.get((each, level)) or by_level.get((each, otherwise)) for each in columns)
-            tests = tuple(claim.tests[0] for claim in found if claim)
-            if len(tests) == len(columns) > 1:
+            parts = [claim for claim in found if claim]
+            tests = tuple(claim.tests[0] for claim in parts)
+            if len(tests) == len(columns) > 1 and (phrase := getattr(family, level)):
                 holds = _passed(tests, frame) >= needed
                 counts = np.bincount(membership.codes[holds], minlength=len(membership.sizes))
-                phrase = getattr(family, level)
-                yield Claim(tests, level, phrase, phrase.words, counts, counts > 0, needed)
+                fits = np.sum([claim.fits for claim in parts], axis=0) >= needed
+                yield Claim(tests, level, phrase, phrase.words, counts, fits, needed)
 
 
 def rounded(value: float, digits: int = 3) -> float:
@@ -172,6 +176,8 @@ class _Column:
         totals = counts.sum(axis=1)
         is_common = np.isin(codes, np.argsort(-totals, kind="stable")[:_COMMONEST_LEVELS])
         is_shown = (is_common | (counts >= _MARKING_SHARE * sizes).any(axis=1)) & (totals >= SMALLEST_GROUP)
+        answers = [str(value).lower() for value in values]
+        has_yes = any(answers[code] in YES for code in np.flatnonzero(is_shown))
         measures = []
         for code in np.flatnonzero(is_shown):
             label = msg("{column}: {value}", column=self.meaning.label, value=values[code])
@@ -183,7 +189,12 @@ class _Column:
                 claim = self._claim("is", code, code, self.meaning.being(str(values[code])), label)
             shares, effects = counts[code] / sizes, self.membership.effects(counts[code])
             overall = totals[code] / sizes.sum()
-            measures.append(Measure(values[code], label, shares, overall, effects, [claim] * len(sizes)))
+            is_mirror = has_yes and answers[code] in NO
+            measures.append(
+                Measure(
+                    values[code], label, shares, overall, effects, [claim] * len(sizes), is_mirror=is_mirror
+                )
+            )
         claims = [measure.claims[0] for measure in measures]
         if is_ordered:
             claims += [claim for claim in self._levels() if claim.level in ("high", "low")]

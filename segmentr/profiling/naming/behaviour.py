@@ -49,8 +49,8 @@ _JOINING = (
 _SPEND = Concept(
     rf"(amount )?{_SPENT}( amount| score| level)?|gmv|{_ORDER}s amount"
     rf"|total {_ORDER} (amount|value)|(消费|购买|交易|订单|充值)(总?金?额|水平|得分|评分)|消费",
-    high=noun(msg("big spenders"), ideas.PREMIUM, 1.2),
-    low=noun(msg("light spenders"), ideas.STEP_UP, 1.2),
+    high=noun(msg("big spenders"), ideas.PROTECT, 1.2, second=adjective(msg("high-spending"))),
+    low=noun(msg("light spenders"), ideas.STEP_UP, 1.2, second=adjective(msg("low-spending"))),
     middle=noun(msg("moderate spenders"), ideas.STEP_UP),
     some=adjective(msg("paying")),
     none=adjective(msg("non-paying"), ideas.ENTRY),
@@ -75,7 +75,8 @@ _CALLS = Concept(
 _OUTREACH = r"\b(contact|campaign|call)|营销|联系|触达"
 
 TENURE = Concept(
-    rf"(tenure|seniority|(account|membership|relationship) (age|length)|(days|months|years) (as a|as|with|on) (us|customer|member|client|books?|file|bank|platform)"
+    r"(tenure|seniority|(account|membership|relationship) (age|length)|(days|months|years) (as a|as"
+    r"|with|on) (us|customer|member|client|books?|file|bank|platform)"
     rf"|membership (?=days|months|years)|(days|months|years) since {_JOINING})( ?(in )?(days|months|years))?"
     r"|(在网|入网|会员|注册|开户|入会)(时长|月数|天数|年限)|会龄",
     high=adjective(msg("long-standing"), ideas.LOYALTY),
@@ -83,7 +84,8 @@ TENURE = Concept(
     middle=adjective(msg("mid-tenure"), clarity=0.8),
 )
 RECENCY = Concept(
-    rf"recency( days)?|(days?|weeks|months) since ({_LATEST} )?({_ORDER}|visit|login|activity|booking|stay|session|use)"
+    rf"recency( days)?|(days?|weeks|months) since ({_LATEST} )?({_ORDER}|visit|login|activity|booking"
+    r"|stay|session|use)"
     rf"|{_LATEST} ({_ORDER}|visit|login) days( ago)?|(days|months) inactive|inactive (days|months)"
     r"|距?离?(上次|最近一?次?|最后一?次?)(购买|消费|下单|登录|到店|交易)距?今?(间隔|天数)+",
     high=placed(msg("not seen lately"), ideas.WIN_BACK),
@@ -95,9 +97,13 @@ SINCE = Concept(
     low=having(msg("a more recent {topic}"), clarity=0.85),
 )
 #: Headers of dates that, once counted back from today, are a tenure or a recency.
-JOINED = rf"((date|year)( of)? )?{_JOINING}( (date|year|at|on|since|time))?|(注册|入会|开户|入网|加入|首购)(日期|时间|年份)"
+JOINED = (
+    rf"((date|year)( of)? )?{_JOINING}( (date|year|at|on|since|time))?"
+    r"|(注册|入会|开户|入网|加入|首购)(日期|时间|年份)"
+)
 LAST_SEEN = (
-    rf"(date( of)? )?{_LATEST} ({_ORDER}|visit|login|activity|active|seen|booking|stay|session)( (date|at|on|time))?"
+    rf"(date( of)? )?{_LATEST} ({_ORDER}|visit|login|activity|active|seen|booking|stay|session)( (date"
+    r"|at|on|time))?"
     r"|(上次|最近|最后)一?次?(购买|消费|下单|登录|到店|交易)(日期|时间)"
 )
 
@@ -160,7 +166,8 @@ BUYING = (
             worth=True,
         )
         for pattern in (
-            rf"{_SPENT}( on)? (?P<topic>(?!per |ratio|rate|share|change|growth|trend|var|std)[a-z]+( [a-z]+)?)",
+            rf"{_SPENT}( on)? (?P<topic>(?!per |ratio|rate|share|change|growth|trend|var"
+            r"|std)[a-z]+( [a-z]+)?)",
             rf"(?P<topic>(?!max|min|last|first)[a-z]+( [a-z]+)?) {_SPENT}",
         )
     ),
@@ -181,7 +188,8 @@ BUYING = (
         worth=True,
     ),
     Concept(
-        rf"(deals?|discount(ed|s)?|promo(tion)?s?|coupons?|vouchers?)( ({_ORDER}s?|used?|usage|redeemed|share|rate|ratio|percent))+"
+        rf"(deals?|discount(ed|s)?|promo(tion)?s?|coupons?|vouchers?)( ({_ORDER}s?|used?|usage"
+        r"|redeemed|share|rate|ratio|percent))+"
         r"|coupons|(优惠券|折扣|促销)(使用|订单|购买)(次数|率|占比|数)?",
         high=noun(msg("deal seekers"), ideas.DEALS, 1.1),
         some=noun(msg("deal users"), ideas.DEALS),
@@ -251,7 +259,8 @@ ENGAGEMENT = (
     ),
     Concept(
         rf"(app )?((login|session){_MANY}|usage( hours| minutes)?)|active days|days active"
-        r"|(watch|viewing|play|listening) ?(time|hours|minutes)|(hours|minutes) (watched|played|used|streamed)"
+        r"|(watch|viewing|play|listening) ?(time|hours|minutes)|(hours|minutes) (watched|played|used"
+        r"|streamed)"
         r"|登录(次数|天数)|活跃天数|(使用|观看|在线)时长",
         high=noun(msg("heavy users"), ideas.UPGRADE),
         low=noun(msg("light users"), ideas.ONBOARD),
@@ -259,7 +268,8 @@ ENGAGEMENT = (
         none=adjective(msg("inactive"), ideas.WIN_BACK),
     ),
     Concept(
-        r"(?P<topic>[a-z]+) (usage|used|use|consumption)( gb| mb| kwh| minutes| hours)?|(?P<topic_zh>.{2,4}?)使?用量",
+        r"(?P<topic>[a-z]+) (usage|used|use|consumption)( gb| mb| kwh| minutes| hours)?"
+        r"|(?P<topic_zh>.{2,4}?)使?用量",
         high=noun(msg("heavy {topic} users"), ideas.UPGRADE),
         low=noun(msg("light {topic} users"), ideas.ONBOARD),
         some=noun(msg("{topic} users")),
@@ -320,7 +330,7 @@ ENGAGEMENT = (
     Concept(
         r"(previous|prior|past)( (contacts|calls|campaigns))?",
         some=adjective(msg("previously contacted"), ideas.FOLLOW_UP),
-        none=placed(msg("not contacted before"), clarity=0.7),
+        none=noun(msg("first-time contacts"), clarity=0.7),
         label=msg("previous contacts"),
         beside=_OUTREACH,
     ),

@@ -21,6 +21,7 @@ class Phrase:
     `idea` is something worth testing on such customers. `clarity` (0-1) is how much the words tell a
     reader who has not seen the table: names prefer the clearer of two equally true phrases.
     Of two adjectives, the one with the lower `order` comes first: "young high-income female".
+    `second` says the same in another role, for when this one's place in a name is taken.
     """
 
     role: Role
@@ -28,6 +29,7 @@ class Phrase:
     idea: Message | None = None
     clarity: float = 1.0
     order: int = 1
+    second: Phrase | None = None
 
     def about(self, **values: Text) -> Phrase:
         """This phrase with its ``{topic}`` or ``{value}`` filled in."""
@@ -72,8 +74,10 @@ def of_kind(words: Text, idea: Message | None = None, clarity: float = 1.0) -> P
     return Phrase("adjective", words, idea, clarity, order=2)
 
 
-def noun(words: Text, idea: Message | None = None, clarity: float = 1.0) -> Phrase:
-    return Phrase("noun", words, idea, clarity)
+def noun(
+    words: Text, idea: Message | None = None, clarity: float = 1.0, second: Phrase | None = None
+) -> Phrase:
+    return Phrase("noun", words, idea, clarity, second=second)
 
 
 def placed(words: Text, idea: Message | None = None, clarity: float = 1.0) -> Phrase:

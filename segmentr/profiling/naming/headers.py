@@ -9,17 +9,18 @@ _ABBREVIATIONS = {
     "acct": "account", "acq": "acquisition", "amt": "amount", "avg": "average", "bal": "balance",
     "cat": "category", "chg": "change", "cmp": "campaign", "cnt": "count", "ct": "count", "cust": "customer",
     "dep": "dependents", "dt": "date", "edu": "education", "emp": "employment", "est": "estimated",
-    "flg": "flag", "freq": "frequency", "hh": "household", "hrs": "hours", "inc": "income", "intl": "international",
-    "lvl": "level", "mins": "minutes", "mnt": "amount", "mos": "months", "mth": "month", "mths": "months",
-    "nb": "number", "nbr": "number", "num": "number", "pct": "percent", "pmt": "payment", "pref": "preferred",
-    "prev": "previous", "prod": "product", "prods": "products", "purch": "purchases", "qty": "quantity",
-    "rev": "revenue", "svc": "service", "tot": "total", "trans": "transaction", "trx": "transaction",
-    "txn": "transaction", "txns": "transactions", "wk": "week", "yr": "year", "yrs": "years",
+    "flg": "flag", "freq": "frequency", "hh": "household", "hrs": "hours", "inc": "income",
+    "intl": "international", "lvl": "level", "mins": "minutes", "mnt": "amount", "mos": "months",
+    "mth": "month", "mths": "months", "nb": "number", "nbr": "number", "num": "number", "pct": "percent",
+    "pmt": "payment", "pref": "preferred", "prev": "previous", "prod": "product", "prods": "products",
+    "purch": "purchases", "qty": "quantity", "rev": "revenue", "svc": "service", "tot": "total",
+    "trans": "transaction", "trx": "transaction", "txn": "transaction", "txns": "transactions", "wk": "week",
+    "yr": "year", "yrs": "years",
 }  # fmt: skip
 _ACRONYMS = frozenset({
-    "aov", "api", "arpu", "arr", "atm", "aum", "b2b", "b2c", "bmi", "clv", "crm", "csat", "ctr", "dsl", "eur",
-    "ev", "gb", "gbp", "gmv", "iap", "hd", "kpi", "ltv", "mrr", "nps", "os", "pos", "pt", "rfm", "roi", "sku", "sms",
-    "sso", "tv", "uk", "usd", "vip",
+    "aov", "api", "arpu", "arr", "atm", "aum", "b2b", "b2c", "bmi", "clv", "crm", "csat", "ctr", "dsl",
+    "eur", "ev", "gb", "gbp", "gmv", "iap", "hd", "kpi", "ltv", "mrr", "nps", "os", "pos", "pt", "rfm",
+    "roi", "sku", "sms", "sso", "tv", "uk", "usd", "vip",
 })  # fmt: skip
 
 _UNITS = "mm|cm|km|g|kg|lbs?|sqm|sqft|kwh|mb|gb|usd|eur|gbp|cny|k"
@@ -33,7 +34,8 @@ _PERIOD = (
 _QUALIFIER = re.compile(
     rf"\b({_PERIOD}|total|average|mean|median|annual|yearly|monthly|weekly|daily|lifetime|estimated|current"
     r"|customer|client|is|has|have|flag|yn|preferred|favou?rite|primary|main|top"
-    r"|^(member|user|guest|patient|donor|driver|player|subscriber|household|policyholder)(?= \w)|desc(ription)?$)\b"
+    r"|^(member|user|guest|patient|donor|driver|player|subscriber|household|policyholder)(?= \w)"
+    r"|desc(ription)?$)\b"
     r"|^(客户|用户|顾客|是否|有无|累计|平均|历史|常用|偏好|首选|主要|总|每?[年月周日](?![龄限纪份期])均?度?"
     r"|(最?近|过去)[\d一二三六半]+个?[天日周月年])+"
 )

@@ -24,10 +24,11 @@ _UNKNOWN = Concept("")
 _COMMON_LABELS = {
     message.template: message
     for message in (
-        msg("age"), msg("gender"), msg("income"), msg("annual income"), msg("education"), msg("marital status"),
-        msg("job"), msg("occupation"), msg("region"), msg("city"), msg("country"), msg("tenure"), msg("recency"),
-        msg("frequency"), msg("spend"), msg("total spend"), msg("revenue"), msg("orders"), msg("balance"),
-        msg("channel"), msg("plan"), msg("contract"), msg("payment method"), msg("children"), msg("churn"),
+        msg("age"), msg("gender"), msg("income"), msg("annual income"), msg("education"),
+        msg("marital status"), msg("job"), msg("occupation"), msg("region"), msg("city"), msg("country"),
+        msg("tenure"), msg("recency"), msg("frequency"), msg("spend"), msg("total spend"), msg("revenue"),
+        msg("orders"), msg("balance"), msg("channel"), msg("plan"), msg("contract"), msg("payment method"),
+        msg("children"), msg("churn"),
     )
 }  # fmt: skip
 
@@ -38,7 +39,7 @@ _DEGREES: Mapping[Level, str] = {
     "some": r"yes|true|是|有",
     "none": r"no|none|false|否|无",
 }
-_NOT_AN_ANSWER = r"unknown|others?|n/?a|missing|unspecified|not (known|stated|given)|\?|未知|其[他它]|不详"
+_NOT_KNOWN = r"unknown|n/?a|missing|unspecified|not (known|stated|given)|\?|未知|不详"
 _CALENDAR = r"(\w+ )?(day|weekday|week|month|quarter|year|hour)( of \w+)?|月份|星期|年份"
 # Values that are ordinary words, and lose their capital within a name. Others may be proper names.
 _ORDINARY = (
@@ -57,6 +58,7 @@ _SPAN = (
 _CLARITY_OF_WORDS = 0.85
 _CLARITY_OF_ONE_WORD = 0.6
 _CLARITY_OF_CODE = 0.25
+_CLARITY_OF_MIDDLE = 0.7
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class Meaning:
 
     def at(self, level: Level, *, is_whole: bool = False) -> Phrase:
         """Words for customers at one level of a number."""
-        return self._known(level) or having(self._plain(level, is_whole), clarity=self._clarity)
+        clarity = self._clarity * (_CLARITY_OF_MIDDLE if level == "middle" else 1)
+        return self._known(level) or having(self._plain(level, is_whole), clarity=clarity)
 
     def between(self, low: float, high: float) -> Phrase:
         """Words that give the figures, for when no others tell two segments apart."""
@@ -114,8 +117,10 @@ class Meaning:
                 return phrase
         column = self.label if self.header.is_cryptic else self.words
         quoted = msg("{thing} “{value}”", thing=column, value=value)
-        if re.fullmatch(_NOT_AN_ANSWER, key):
-            return having(quoted, clarity=0.2)
+        if re.fullmatch(_NOT_KNOWN, key):
+            return having(msg("no known {thing}", thing=column), clarity=0.5 * self._clarity)
+        if re.fullmatch(r"others?|其[他它]", key):
+            return having(quoted, clarity=_CLARITY_OF_CODE)
         if key.startswith("no "):
             return having(_within_sentence(value, is_common=False), clarity=_CLARITY_OF_WORDS)
         is_code = value.isascii() and not re.search(r"[A-Za-z]{2}|\d\D+\d|\d\+|[<>$]", value)

@@ -26,12 +26,13 @@ LIFE_STAGES = (
     (60, 120, placed(msg("aged 60 and over"), ideas.PERSONAL, 1.1)),
 )
 
+_RETIREES = noun(msg("retirees"), ideas.PERSONAL, 1.15, second=of_age(msg("retired")))
 _CHILDREN = r"(kids?|child(ren)?)( ?(at |in )?(home|household))?"
 _TEENS = r"teen(ager)?s?( ?(at |in )?(home|household))?"
 _KIDS = Concept(
     rf"{_CHILDREN}|有?(子女|孩子|小孩)(数量?|个数)?",
     high=having(msg("larger families"), ideas.FAMILY),
-    some=noun(msg("parents"), ideas.FAMILY),
+    some=noun(msg("parents"), ideas.FAMILY, second=having(msg("kids"))),
     none=having(msg("no kids")),
 )
 
@@ -39,7 +40,8 @@ PEOPLE = (
     AGE,
     Concept(
         r"((household|family|gross|net|personal) )?(income|salary|earnings|wages?)"
-        r"( (level|band|group|range|bracket|category))?|(家庭|个人)?[年月]?(收入|薪资?|工资)(水平|等级|区间)?",
+        r"( (level|band|group|range|bracket|category))?|(家庭|个人)?[年月]?(收入|薪资?|工资)(水平"
+        r"|等级|区间)?",
         high=adjective(msg("high-income"), ideas.PREMIUM, 1.15),
         low=adjective(msg("lower-income"), ideas.ENTRY, 1.15),
         middle=adjective(msg("mid-income")),
@@ -75,10 +77,10 @@ PEOPLE = (
         low=placed(msg("in small households")),
     ),
     Concept(r"partner|spouse|有?(伴侣|配偶)", some=having(msg("a partner")), none=having(msg("no partner"))),
-    Concept(r"married|已婚|结婚", some=adjective(msg("married")), none=adjective(msg("unmarried"))),
+    Concept(r"married|已婚|结婚", some=of_kind(msg("married")), none=of_kind(msg("unmarried"))),
     Concept(r"senior( citizen)?|老年人?", some=noun(msg("seniors"), ideas.PERSONAL)),
     Concept(r"student|学生", some=noun(msg("students"), ideas.STARTER)),
-    Concept(r"retired|退休", some=noun(msg("retirees"), ideas.PERSONAL)),
+    Concept(r"retired|退休", some=_RETIREES),
     Concept(r"smok(er|es|ing)|吸烟", some=noun(msg("smokers")), none=noun(msg("non-smokers"))),
     Concept(
         r"home ?owner|owns? (home|house|realty|property)|有房产?",
@@ -104,7 +106,7 @@ PEOPLE = (
     ),
 )
 
-_MORTGAGE = having(msg("a home loan")), having(msg("no home loan"))
+_MORTGAGE = having(msg("a home loan"), ideas.HOME), having(msg("no home loan"))
 
 FINANCES = (
     Concept(
@@ -136,6 +138,7 @@ FINANCES = (
         r"loans?",
         some=having(msg("a non-housing loan")),
         none=having(msg("no non-housing loan"), clarity=0.5),
+        label=msg("non-housing loan"),
         beside=r"^(housing|mortgage|home loan)",
     ),
     Concept(r"loans?|有?贷款", some=noun(msg("borrowers")), none=having(msg("no loans"))),
@@ -143,7 +146,8 @@ FINANCES = (
         r"(credit|cr) card|有?信用卡", some=having(msg("a credit card")), none=having(msg("no credit card"))
     ),
     Concept(
-        r"(credit |in )?default(ed|s)?|arrears|delinquen(t|cy)|(late|missed) payments?|overdue|(违约|逾期)(次数)?",
+        r"(credit |in )?default(ed|s)?|arrears|delinquen(t|cy)|(late|missed) payments?|overdue|(违约"
+        r"|逾期)(次数)?",
         high=having(msg("frequent missed payments"), ideas.CARE),
         some=having(msg("missed payments"), ideas.CARE),
         none=having(msg("no missed payments")),
@@ -186,6 +190,11 @@ CONTRACT = Concept(
     each=placed(msg("on {value} contracts")),
     has_common_nouns=True,
 )
+CONTACT = Concept(
+    r"contact( (method|type|channel))?|联系方式",
+    each=placed(msg("reached by {value}"), clarity=0.6),
+    label=msg("contact method"),
+)
 CHANNEL = Concept(
     r"((sales|purchase|order|booking|shopping) )?channel|(购买|销售|下单)?渠道",
     each=placed(msg("buying through {value}")),
@@ -198,8 +207,10 @@ GROUPS = (
     JOB,
     CONTRACT,
     Concept(
-        r"((home|billing|shipping|sales) )?(region|city|town|state|province|country|county|district|area|market"
-        r"|territory|location|geography|borough|neighbou?rhood|island)|(所在)?(地区|区域|城市|省份?|国家)(等级|级别)?",
+        r"((home|billing|shipping|sales) )?(region|city|town|state|province|country|county|district"
+        r"|area|market"
+        r"|territory|location|geography|borough|neighbou?rhood|island)|(所在)?(地区|区域|城市|省份?"
+        r"|国家)(等级|级别)?",
         each=placed(msg("in {value}")),
     ),
     Concept(r"industry|sector|vertical|(所属)?行业", each=placed(msg("in {value}")), has_common_nouns=True),
@@ -209,7 +220,8 @@ GROUPS = (
         each=placed(msg("on the {value} plan")),
     ),
     Concept(
-        r"(loyalty|member(ship)?|card) (tier|level|type|category|status)|membership|tier|(会员|会员卡|卡)(等级|级别|类型)",
+        r"(loyalty|member(ship)?|card) (tier|level|type|category|status)|membership|tier|(会员|会员卡"
+        r"|卡)(等级|级别|类型)",
         each=noun(msg("{value} members")),
         some=noun(msg("members")),
         none=noun(msg("non-members")),
@@ -221,20 +233,20 @@ GROUPS = (
         r"(acquisition|signup|lead|traffic|referral) (channel|source)|source|(获客|注册|来源)渠道|来源",
         each=placed(msg("acquired through {value}")),
     ),
-    Concept(
-        r"contact( (method|type|channel))?|联系方式", each=placed(msg("contacted by {value}"), clarity=0.6)
-    ),
+    CONTACT,
     CHANNEL,
     Concept(
         r"(login )?(device|platform|browser|os)( type)?|(登录)?设备|终端", each=noun(msg("{value} users"))
     ),
     Concept(
-        r"((product|order|purchase) )?(category|brand|department)|product( line)?|(商品|购买)?(品类|类目|品牌)",
+        r"((product|order|purchase) )?(category|brand|department)|product( line)?|(商品|购买)?(品类"
+        r"|类目|品牌)",
         each=noun(msg("{value} buyers"), ideas.SPECIALIST),
     ),
     Concept(r"(?P<topic>.+) service", each=of_kind(msg("{value} {topic}"))),
     Concept(
-        r"((account|business|buyer|guest|user|travell?er) )?(type|segment|persona)|species|(客户)?(类型|类别)",
+        r"((account|business|buyer|guest|user|travell?er) )?(type|segment|persona)|species"
+        r"|(客户)?(类型|类别)",
         each=of_kind(msg("{value}"), clarity=0.9),
     ),
     Concept(r"(vehicle|car) (type|class|make|brand)|车型", each=noun(msg("{value} drivers"))),
@@ -250,13 +262,13 @@ VALUES: tuple[tuple[Concept | None, str, Phrase], ...] = (
     (None, r"male|m[ae]n|男性?", of_kind(msg("male"), clarity=0.8)),
     (GENDER, r"f", of_kind(msg("female"), clarity=0.8)),
     (GENDER, r"m", of_kind(msg("male"), clarity=0.8)),
-    (None, r"married|已婚", adjective(msg("married"))),
-    (MARITAL, r"single|unmarried|never married|未婚|单身", adjective(msg("single"))),
-    (None, r"divorced|离异|离婚", adjective(msg("divorced"))),
-    (None, r"widow(ed|er)?|丧偶", adjective(msg("widowed"))),
+    (None, r"married|已婚", of_kind(msg("married"))),
+    (MARITAL, r"single|unmarried|never married|未婚|单身", of_kind(msg("single"))),
+    (None, r"divorced|离异|离婚", of_kind(msg("divorced"))),
+    (None, r"widow(ed|er)?|丧偶", of_kind(msg("widowed"))),
     (MARITAL, r"together|partner(ed)?|cohabit\w+|同居", placed(msg("living with a partner"))),
     (None, r"students?|学生", noun(msg("students"), ideas.STARTER)),
-    (None, r"retired|retirees?|pensioners?|退休(人员)?", noun(msg("retirees"), ideas.PERSONAL)),
+    (None, r"retired|retirees?|pensioners?|退休(人员)?", _RETIREES),
     (None, r"unemployed|无业|失业", adjective(msg("unemployed"), ideas.ENTRY)),
     (None, r"self employed|freelancer?|个体户?|自由职业者?", adjective(msg("self-employed"))),
     (JOB, r"manage(r|ment)|管理(人员|层)?", noun(msg("managers"))),
@@ -280,6 +292,7 @@ VALUES: tuple[tuple[Concept | None, str, Phrase], ...] = (
     (CHANNEL, r"online|web(site)?|internet|线上", of_kind(msg("online"), ideas.DIGITAL)),
     (CHANNEL, r"(mobile )?app|mobile", of_kind(msg("mobile"), ideas.DIGITAL)),
     (CHANNEL, r"(in )?store|shop|offline|线下|门店", of_kind(msg("in-store"), ideas.PERSONAL)),
+    (CONTACT, r"cell(ular)?|mobile|手机", placed(msg("reached by mobile"), clarity=0.6)),
     (CHANNEL, r"direct|直销", of_kind(msg("direct"))),
     (None, r"corporate|企业(客户)?", of_kind(msg("corporate"), ideas.PERSONAL)),
     (None, r"urban|城镇", of_kind(msg("urban"))),

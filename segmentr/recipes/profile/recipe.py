@@ -20,7 +20,7 @@ from segmentr.messages import Text, msg, plural
 from segmentr.preparation.customers import Columns, Kinds, read_customers
 from segmentr.preparation.features import NO, YES
 from segmentr.preparation.labels import Labels, read_labels, read_value
-from segmentr.profiling.names import compose
+from segmentr.profiling.naming.grammar import compose
 from segmentr.profiling.naming.meanings import read_meanings
 from segmentr.profiling.report.document import SMALLEST_GROUP
 from segmentr.profiling.segments import profile_segments

@@ -5,9 +5,10 @@ Nothing here reads more than a source's first and last rows until a query is run
 
 from __future__ import annotations
 
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, Unpack
@@ -28,7 +29,6 @@ from segmentr.io.sources.options import ReadOptions, Source, check_options
 from segmentr.io.sources.parts import Scratch
 from segmentr.io.sources.stacking import Stack
 from segmentr.io.values import text
-from segmentr.io.values.conventions import too_many
 from segmentr.messages import msg
 
 #: For each column, the value or values that a row must have.
@@ -68,15 +68,17 @@ class Cells:
         options: ReadOptions,
         scratch: Scratch,
     ) -> None:
-        self.stack, self.paths, self._where, self._scratch = stack, paths, where, scratch
+        self.stack, self.paths, self.where, self._scratch = stack, paths, where, scratch
         self.name, self.columns, self.sample = stack.name, stack.columns, stack.sample
         self._positions = {column: position for position, column in enumerate(self.columns)}
-        self._refuse_ragged(sum(len(part.rows) for part in stack.parts))
         if not len(self.sample):
             raise self.no_rows()
         self.filler = stack.filler
         self.wanted = self._where_sql(where)
-        self.formats = Formats(self.sample, options, stack.semicolons, self._tally)
+        # A strong reference would keep the database and the scratch folder until the next garbage collection.
+        self.formats = Formats(
+            self.sample, options, stack.semicolons, partial(Cells._tally, weakref.proxy(self))
+        )
 
     def resolve(self, name: object, option: str | None = None) -> str:
         """The column that the user means by `name`."""
@@ -136,7 +138,7 @@ class Cells:
             # DuckDB has no class for its readers' errors, but each names its reader.
             if not any(word in str(error).lower() for word in ("csv ", "parquet ", "tprotocol", "snappy")):
                 raise
-            tidied = [part.tidied() for part in self.stack.parts]
+            tidied = [part.in_place.tidied() if part.in_place else part for part in self.stack.parts]
             if tidied == self.stack.parts:
                 cause = str(error).splitlines()[0]
                 raise InputError(f"{self.name} is damaged ({cause}). Export or download it again.") from None
@@ -169,7 +171,7 @@ class Cells:
 
     def receipt(self, rows: int, amount: float | None = None) -> Receipt:
         """The receipt of a source with `rows` that are not filler. Ask for it after they have been read."""
-        ragged = self._refuse_ragged(rows)
+        ragged = [line for part in self.stack.parts for line in part.ragged_lines]
         receipt = Receipt(
             self.stack.title, rows + len(ragged), amount, (), self.stack.choices, self.stack.notes
         )
@@ -183,24 +185,13 @@ class Cells:
     def no_match(self) -> InputError:
         """The refusal of a `where=` that keeps no row."""
         seen = []
-        for name in self._where or {}:
+        for name in self.where or {}:
             column = self.resolve(name)
             common = Counter(self.sample[column].drop_null().to_pylist()).most_common(6)
             seen.append(
                 f"Column {column!r} has {', '.join(repr(str(value)) for value, _ in common) or 'no values'}."
             )
-        return InputError(f"No row matches where={self._where!r}. {' '.join(seen)}")
-
-    def _refuse_ragged(self, rows: int) -> list[int]:
-        ragged = [(part, line) for part in self.stack.parts for line in part.ragged_lines]
-        if too_many(len(ragged), rows + len(ragged)):
-            part, line = ragged[0]
-            raise InputError(
-                f"{len(ragged):,} rows of {self.name} do not have the {len(part.header)} cells of its header "
-                f"(first: line {line:,}). Put quotes around cells that contain {part.separator!r}, or give the "
-                "right separator= or header=."
-            )
-        return [line for _, line in ragged]
+        return InputError(f"No row matches where={self.where!r}. {' '.join(seen)}")
 
     def _where_sql(self, where: Where | None) -> str:
         if where is not None and not isinstance(where, Mapping):

@@ -31,7 +31,7 @@ class Role:
 
     option: str
     noun: Message
-    kind: Literal["id", "text", "number", "angle", "date"]
+    kind: Literal["id", "text", "number", "angle", "pair", "date"]
     tiers: tuple[str, ...]
 
     def choice(self, column: str, given: object = None) -> Choice:
@@ -42,18 +42,24 @@ class Role:
 
 _KEY = "(?:id|no|nr|num|number|code|key|ref|reference|uuid|编号|编码|号|代码)"
 _PERSON = "(?:customer|cust|client|cliente|kunden?|buyer|shopper|member|household|cum|客户|顾客|会员|买家|客戶|會員)"
-_USER = "(?:user|account|contact|donor|patient|guest|subscriber|consumer|loyalty|card|用户|会员卡)"
+_USER = "(?:user|account|contact|donor|patient|guest|subscriber|consumer|loyalty(?:card)?|用户|会员卡)"
 _SALE = "(?:order|invoice|transaction|trans|txn|tx|purchase|sales?|receipt|basket|订单|交易|销售|购买|消费|下单|訂單)"
 _WHEN = "(?:date|datetime|time|timestamp|ts|dt|day|at|on|日期|时间|時間)"
 _MONEY = "(?:amount|amt|value|total|revenue|金额|总额|额|金額)"
-_EMAIL = f"(?:{_PERSON}|billing|user|contact)?(?:email|emailaddress|mail|邮箱|电子邮件)(?:billing)?"
+_EMAIL = f"(?:{_PERSON}|user|contact)?(?:email|emailaddress|mail|邮箱|电子邮件)"
+_BILLING_EMAIL = "billingemail(?:address)?"
+_PLACE = (
+    "(?:geo|geolocation|gps|store|shop|site|location|address|home|customer|user|pickup|dropoff|start|end|origin"
+    "|dest|destination|delivery|shipping|billing|cent(?:er|re|roid)|intpt|wgs(?:84)?|gcj(?:02)?|bd(?:09)?)"
+)
 
 CUSTOMER = Role("customer", msg("Customer column"), "id", (
     f"{_PERSON}unique{_KEY}",
     f"{_PERSON}{_KEY}|{_KEY}(?:de|du)?{_PERSON}|kundennummer|买家会员名",
     f"{_PERSON}|{_USER}{_KEY}|[cu]id|customeruser(?:id)?",
-    f"{_EMAIL}|{_USER}|买家(?:昵称|账号|旺旺|支付宝账号)|openid",
-    f"(?:{_PERSON}|{_USER})(?:name|名称|姓名|名)|(?:{_PERSON}|billing)?(?:phone|mobile|手机号?码?)|联系手机",
+    _EMAIL,
+    f"{_BILLING_EMAIL}|username|买家(?:昵称|账号|旺旺|支付宝账号)|openid|card{_KEY}",
+    f"{_USER}|(?:{_PERSON}|{_USER})(?:name|名称|姓名|名)|(?:{_PERSON}|billing)?(?:phone|mobile|手机号?码?)|联系手机",
     f".+{_PERSON}{_KEY}",
 ))  # fmt: skip
 DATE = Role("date", msg("Date column"), "date", (
@@ -98,17 +104,17 @@ ID = Role("id", msg("Id column"), "id", (
     *CUSTOMER.tiers[:2], f"{_USER}{_KEY}|[cu]id", "id|编号|uuid", "customer|client|客户|顾客", _EMAIL,
 ))  # fmt: skip
 LATITUDE = Role("lat", msg("Latitude column"), "angle", (
-    "lat|latitude|纬度|緯度|breitengrad|latitud", ".*(?:latitude|纬度).*|.*lat|lat(?:deg|dd|wgs84|gcj02|bd09)",
+    "lat|latitude|纬度|緯度|breitengrad|latitud", f".*(?:latitude|纬度).*|{_PLACE}lat|lat(?:deg|dd|wgs84|gcj02|bd09)",
 ))  # fmt: skip
 LONGITUDE = Role("lon", msg("Longitude column"), "angle", (
     "lon|lng|long|longitude|经度|經度|längengrad|longitud",
-    ".*(?:longitude|经度).*|.*(?:lon|lng|long)|(?:lon|lng)(?:deg|dd|wgs84|gcj02|bd09)",
+    f".*(?:longitude|经度).*|.*lng|{_PLACE}long?|(?:lon|lng)(?:deg|dd|wgs84|gcj02|bd09)",
 ))  # fmt: skip
 NORTHING = Role(
     "lat", msg("Latitude column"), "number", ("northings?|(?:point)?y(?:coord|coordinate|坐标)?",)
 )
 EASTING = Role("lon", msg("Longitude column"), "number", ("eastings?|(?:point)?x(?:coord|coordinate|坐标)?",))
-LAT_AND_LON = Role("lat", msg("Coordinates column"), "text", (
+LAT_AND_LON = Role("lat", msg("Coordinates column"), "pair", (
     "latl(?:on|ng|ong)|l(?:on|ng|ong)lat|coordinates?|coords|geom|geometry|wkt|经纬度|坐标",
     "(?:geo)?(?:location|point|position)|gps",
 ))  # fmt: skip
@@ -131,13 +137,8 @@ def ranked(role: Role, sample: pa.Table) -> list[list[str]]:
     ranks: dict[str, tuple[bool, int]] = {}
     for column in sample.column_names:
         tier = _tier(role, column, sample[column])
-        if tier is not None and _holds(role.kind, values := _values(sample[column])):
-            # An order's total may stand on its first line alone; guests have no customer id.
-            if role.kind in ("number", "angle") or role is CUSTOMER:
-                sparse = not len(values) or (role is CUSTOMER and _has_guest_zeros(values, sample))
-            else:
-                sparse = sample[column].null_count > _MOSTLY * len(sample)
-            ranks[column] = (sparse, tier)
+        if tier is not None and _holds(role.kind, _values(sample[column])):
+            ranks[column] = (_is_sparse(role, column, sample), tier)
     if role is DATE and not ranks:
         return [group for group in [_dated(sample)] if group]
     return [[each for each in ranks if ranks[each] == rank] for rank in sorted(set(ranks.values()))]
@@ -160,7 +161,8 @@ def find(role: Role, sample: pa.Table, given: object = None, required: bool = Tr
     first, *rivals = groups[0]
     if all(sample[first].equals(sample[each]) for each in rivals):
         return first
-    if role is ID and not required:
+    # An optional id only labels rows, and an order's id and its number group the same rows.
+    if (role is ID and not required) or (role is ORDER and _group_alike(sample.select(groups[0]))):
         return first
     raise InputError(
         f"{' and '.join(map(repr, groups[0]))} could each be the {str(role.noun).lower()}. "
@@ -168,9 +170,13 @@ def find(role: Role, sample: pa.Table, given: object = None, required: bool = Tr
     )
 
 
-def _tier(role: Role, column: str, values: pa.ChunkedArray) -> int | None:
+def _spellings(column: str) -> list[str]:
     # Brackets hold a unit or a zone, as in `Amount (USD)`, or a part of the name, as in `Email (Billing)`.
-    spellings = ["".join(words(name)) for name in (column, re.sub(r"(?<=.)[(（\[].*", "", column))]
+    return ["".join(words(name)) for name in (column, re.sub(r"(?<=.)[(（\[].*", "", column))]
+
+
+def _tier(role: Role, column: str, values: pa.ChunkedArray) -> int | None:
+    spellings = _spellings(column)
     if role is ORDER and (pattern := _ORDER_BY_VALUE.get(spellings[0])) and _mostly(_values(values), pattern):
         return -1
     tiers = (at for at, tier in enumerate(role.tiers) if any(re.fullmatch(tier, each) for each in spellings))
@@ -190,18 +196,36 @@ def _holds(kind: str, values: pa.ChunkedArray) -> bool:
     """Whether `values` could be of this kind. Too many bad cells are refused later, with examples."""
     if not len(values) or kind == "text":
         return True
+    if kind == "pair":
+        return _mostly(values, r"(?i)^\W*(?:point\W*)?[\d.]+°?\s*[NSEW]?[,，; ]\s*[-−+]?\d")
     if kind == "id":
         return not (is_date(values.type) or pa.types.is_boolean(values.type))
     if kind != "date":
-        shape = numbers.SHAPE if kind == "number" else r"^\D{0,2}\d"
+        shape = numbers.SHAPE if kind == "number" else r"^\D{0,2}[\d０-９]"
         return _mostly(values, shape) if is_text(values.type) else not is_date(values.type)
     return is_date(values.type) or _mostly(values.cast(pa.string()), rf"{dates.NUMBERED}|^\d\.\d+e")
 
 
-def _has_guest_zeros(values: pa.ChunkedArray, sample: pa.Table) -> bool:
-    """Whether 0 stands for every guest, as in WooCommerce, so that an e-mail column tells them apart better."""
-    has_email = any(re.fullmatch(_EMAIL, "".join(words(name))) for name in sample.column_names)
-    return has_email and pc.any(pc.equal(values.cast(pa.string()), "0")).as_py()
+def _is_sparse(role: Role, column: str, sample: pa.Table) -> bool:
+    """Whether `column` has so many gaps that a less usual name fits `role` better."""
+    values = sample[column]
+    if role is CUSTOMER and any(
+        re.fullmatch(f"{_EMAIL}|{_BILLING_EMAIL}", each)
+        for name in sample.column_names
+        for each in _spellings(name)
+    ):
+        # Guests have an e-mail address, but no id or, in WooCommerce, the id 0.
+        if pc.any(pc.equal(values.cast(pa.string()), "0")).as_py():
+            return True
+    elif role is CUSTOMER or role.kind == "number":
+        # An order's total may stand on its first line alone.
+        return not len(_values(values))
+    return values.null_count > _MOSTLY * len(values)
+
+
+def _group_alike(ids: pa.Table) -> bool:
+    distinct = ids.to_pandas().drop_duplicates()
+    return all(distinct[column].is_unique for column in distinct)
 
 
 def _dated(sample: pa.Table) -> list[str]:

@@ -20,7 +20,7 @@ from segmentr.io.values.conventions import Query
 from segmentr.io.values.dates import DateFormat, DateSurvey, quick_layout
 from segmentr.io.values.deciding import WrongKindError
 from segmentr.io.values.numbers import NumberFormat, NumberSurvey
-from segmentr.io.values.text import blank_sql, filled, is_date, is_text, share, text_sql
+from segmentr.io.values.text import all_match, blank_sql, filled, is_date, is_text, share, text_sql
 from segmentr.messages import msg
 
 _ORDERS = {"dmy": msg("day first"), "mdy": msg("month first"), "ymd": msg("year first")}
@@ -37,6 +37,14 @@ class Typing:
     choices: tuple[Choice, ...] = ()
     #: For dates, the same without the time of day, which is cheaper to read.
     day_sql: str = ""
+    #: For dates, the order of day, month and year, if they need one.
+    order: str | None = None
+
+
+def decimal_choices(column: str, mark: str | None) -> tuple[Choice, ...]:
+    """The receipt's line for a decimal comma. A point goes without saying."""
+    choice = Choice(msg("Numbers in {column}", column=column), msg("decimal comma"), option="decimal")
+    return (choice,) if mark == "," else ()
 
 
 @dataclass(frozen=True)
@@ -62,9 +70,7 @@ class Formats:
         if not is_text(kind):
             return Typing(f"{cell}::DOUBLE", blank)
         form = self._number_format(column, thorough)
-        decision = msg("decimal comma") if form.decimal == "," else msg("decimal point")
-        choice = Choice(msg("Numbers in {column}", column=column), decision, option="decimal")
-        return Typing(form.sql(cell), blank, (choice,) * (form.decimal == ","))
+        return Typing(form.sql(cell), blank, decimal_choices(column, form.decimal))
 
     def dates(self, column: str, cell: str, thorough: bool) -> Typing:
         kind = self.sample[column].type
@@ -75,20 +81,24 @@ class Formats:
         text = cell if is_text(kind) else text_sql(cell, kind)
         subject = msg("Dates in {column}", column=column)
         choices = (Choice(subject, _ORDERS[form.order], option="date_order"),) if form.order else ()
-        return Typing(form.sql(text), blank, choices, form.sql(text, "DATE"))
+        return Typing(form.sql(text), blank, choices, form.sql(text, "DATE"), form.order)
 
     def plain_mark(self, values: pa.Array | pa.ChunkedArray) -> str | None:
-        """For text that needs no survey: "." if it has decimal points, "" if it has only whole numbers."""
-        if not _all_match(values, numbers.PLAIN):
-            return None
+        """The decimal mark of plain numbers that leave no doubt of it, "" for whole ones, else None."""
         given = self.options.get("decimal")
-        pointed = values.filter(pc.match_substring(values, "."))
-        if not len(pointed):
-            return given or ""
-        return "." if given == "." or not (given or _all_match(pointed, numbers.GROUPED_OR_DECIMAL)) else None
+        mark = given or ("," if pc.any(pc.match_substring(values, ",")).as_py() else ".")
+        if not (all_match(values[:_GLANCE], numbers.PLAIN[mark]) and all_match(values, numbers.PLAIN[mark])):
+            return None
+        if given:
+            return given
+        for some in (values[:_GLANCE], values):
+            marked = some.filter(pc.match_substring(some, mark))
+            if not all_match(marked, numbers.GROUPED_OR_DECIMAL):
+                return mark
+        return None if len(marked) else ""
 
     def _number_format(self, column: str, thorough: bool) -> NumberFormat:
-        if not thorough and (mark := self.plain_mark(self.sample[column])) is not None:
+        if not thorough and (mark := self.plain_mark(filled(self.sample[column]))) is not None:
             return NumberFormat(mark or None)
         given = self.options.get("decimal")
         survey = NumberSurvey.of(self.tally(column, thorough))
@@ -106,7 +116,7 @@ class Formats:
     def _date_format(self, column: str, thorough: bool) -> DateFormat:
         values = self.sample[column].drop_null().cast(pa.string())
         given = self.options.get("date_order")
-        if not thorough and _all_match(values, f"^{dates.ISO_START}"):
+        if not thorough and all_match(values, f"^{dates.ISO_START}"):
             return DateFormat(None)
         query = self.tally(column, thorough)
         survey = DateSurvey.of(query, given)
@@ -123,7 +133,8 @@ class Formats:
     def _decimal_mark(self) -> str | None:
         """The decimal mark of the columns that leave no doubt of theirs, if they agree."""
         marks = {
-            self.plain_mark(self.sample[column]) or NumberSurvey.of(self.tally(column, False)).contest.winner
+            self.plain_mark(filled(self.sample[column]))
+            or NumberSurvey.of(self.tally(column, False)).contest.winner
             for column in self._like(numbers.SHAPE, r"\d[.,]\d")
         } - {None}
         return marks.pop() if len(marks) == 1 else None
@@ -144,7 +155,3 @@ class Formats:
             and share(values, telling)
             and share(filled(values[:_GLANCE]), shape) > 0.9
         ]
-
-
-def _all_match(values: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
-    return pc.all(pc.match_substring_regex(values, pattern), min_count=0).as_py()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal, Unpack, overload
 
@@ -16,10 +17,11 @@ from numpy.typing import NDArray
 from segmentr.errors import InputError
 from segmentr.io.cells import WHERE_REASON, Cells, Where, open_cells
 from segmentr.io.columns import Role
-from segmentr.io.formats import Typing
+from segmentr.io.formats import Typing, decimal_choices
 from segmentr.io.receipt import EXAMPLE_LINES, Choice, Receipt
 from segmentr.io.sources import ReadOptions, Source
 from segmentr.io.sources.frames import with_named_index
+from segmentr.io.sources.parts import TEXT
 from segmentr.io.values import dates, numbers, text
 from segmentr.io.values.deciding import WrongKindError
 from segmentr.io.values.text import is_date, is_text, words
@@ -27,10 +29,15 @@ from segmentr.messages import Text, plural
 
 # Among so few different values, `5+` beside 1 to 4 is a category of its own and not a slip.
 _FEW_VALUES = 20
+# No list of codes is longer than that of countries.
+_MOST_CODES = 300
 # A column's first values show whether it is worth trying as numbers or dates.
-_GLANCE = 200
-# Leading zeros, a dialling code, or more digits than a float keeps.
-_CODE = r"^\s*(?:0\d|\+)|^\d{16}"
+_GLANCE = 1_000
+# Under these names, a number such as 20240304 or 45355 is a date.
+_DATED = r"\b(?:(?<!to )date|dt|dob|birthday|since|at$)\b|日期|时间|生日"
+# More digits than a float keeps.
+_TOO_LONG = r"^\d{16}"
+_CODE = rf"^\s*(?:0\d|\+)|{_TOO_LONG}"
 _ID_WORDS = {"id", "no", "nr", "code", "key", "ref", "sku", "zip", "postcode", "phone"}
 
 
@@ -71,6 +78,7 @@ class Table:
             "where", WHERE_REASON, len(unwanted), lines=cells.lines(unwanted[:EXAMPLE_LINES])
         )
         self._choices: dict[str, tuple[Choice, ...]] = {}
+        self._orders: dict[str, str | None] = {}
         self._notes: dict[str, Text] = {}
         self._typed: dict[str, pd.Series] = {}
 
@@ -106,36 +114,62 @@ class Table:
 
     def text(self, column: str) -> pd.Series:
         """`column` as written but for spaces at either end, and missing where it is empty. For ids."""
-        cell = self._cells.cell(column)
-        ids = self._cells.evaluate(self._cells.id_sql(column), **{cell: self._rows[cell]})[0]
+        ids, select = self.raw(column), self._cells.id_sql(column)
+        if pa.types.is_integer(ids.type):
+            ids = ids.cast(TEXT)
+        elif is_text(ids.type) and text.all_match(ids, text.TIDY):
+            ids = _without(ids, pc.ascii_lower(ids), text.NO_ID)
+        else:
+            [ids] = self._evaluate(select, column, ids)
         return ids.to_pandas().rename(column)
 
     def numbers(self, column: str) -> pd.Series:
         """`column` as floats, which are NaN where a cell is empty or one of a few that are unreadable."""
         values = self.raw(column)
-        plain = self._cells.formats.plain_mark(values) is not None if is_text(values.type) else False
-        if plain or pa.types.is_integer(values.type) or values.type == pa.float64():
-            floats = values.cast(pa.float64(), safe=False).to_numpy()
-            return pd.Series(np.where(np.isfinite(floats), floats, np.nan), name=column)
-        return self._read(column, self._cells.numbers).astype(float)
+        if is_text(values.type):
+            mark = self._cells.formats.plain_mark(values)
+            if mark is None:
+                values = pc.if_else(text.is_blank(values), None, pc.utf8_trim_whitespace(values))
+                mark = self._cells.formats.plain_mark(values)
+            if mark is None:
+                return self._read(column, self._cells.numbers)
+            self._choices[column] = decimal_choices(column, mark)
+            values = pc.replace_substring(values, ",", ".") if mark == "," else values
+        elif not (pa.types.is_integer(values.type) or values.type == pa.float64()):
+            return self._read(column, self._cells.numbers)
+        floats = values.cast(pa.float64(), safe=False).to_numpy()
+        return pd.Series(np.where(np.isfinite(floats), floats, np.nan), name=column)
 
     def dates(self, column: str) -> pd.Series:
         """`column` as dates and times, as written, which are NaT where a cell is empty or unreadable."""
-        if is_date((values := self.raw(column)).type):
-            return values.cast(pa.timestamp("us"), safe=False).to_pandas().rename(column)
+        values = self.raw(column)
+        if is_date(values.type) or (
+            is_text(values.type) and text.all_match(values[:_GLANCE], f"^{dates.ISO_START}")
+        ):
+            with suppress(pa.ArrowInvalid):
+                return values.cast(pa.timestamp("us"), safe=False).to_pandas().rename(column)
         return self._read(column, self._cells.dates)
+
+    def date_order(self, column: str) -> str | None:
+        """The order in which `dates` read day, month and year in `column`, if it needed one."""
+        return self._orders.get(column)
 
     def categories(self, column: str) -> pd.Series:
         """`column` as categories. Spellings that differ only in case or spacing become the commonest one."""
-        values, cell = self.raw(column), self._cells.cell(column)
+        values = self.raw(column)
         if levels := self._cells.stack.levels.get(column):
             return pd.Series(
                 pd.Categorical(values.cast(pa.string()).to_pandas(), levels, ordered=True), name=column
             )
         distinct, codes = _encoded(values)
-        select = f"{self._cells.text_sql(column)} AS label, {self._cells.key_sql(column)} AS key"
-        found = self._cells.evaluate(select, **{cell: distinct})
-        return pd.Series(_unified(found["label"], found["key"], codes), name=column)
+        if is_text(distinct.type) and text.all_match(distinct, text.TIDY):
+            labels = pa.chunked_array([distinct])
+            keys = pc.ascii_lower(labels)
+        else:
+            labels, keys = self._evaluate(
+                f"{self._cells.text_sql(column)}, {self._cells.key_sql(column)}", column, distinct
+            )
+        return pd.Series(_unified(labels, keys, codes), name=column)
 
     def typed(self, column: str) -> pd.Series:
         """`column` in its natural type: numbers, dates, booleans or categories."""
@@ -154,6 +188,11 @@ class Table:
         """The cells of `column` before any typing."""
         return self._rows[self._cells.cell(column)]
 
+    def _evaluate(
+        self, select: str, column: str, values: pa.Array | pa.ChunkedArray
+    ) -> list[pa.ChunkedArray]:
+        return self._cells.evaluate(select, **{self._cells.cell(column): values}).columns
+
     def _row_kinds(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Which rows are filler, and which pass `where=`."""
         cells = self._cells
@@ -167,12 +206,12 @@ class Table:
         distinct, codes = _encoded(self.raw(column))
         for thorough in (False, True):
             typing = how(column, thorough)
-            select = f"{typing.sql}, {typing.blank}"
-            values, blank = self._cells.evaluate(select, **{self._cells.cell(column): distinct}).columns
-            unreadable = values.is_null().to_numpy() & ~blank.to_numpy()
+            [values] = self._evaluate(typing.sql, column, distinct)
+            unreadable = values.is_null().to_numpy().copy()
+            unreadable[unreadable] = ~text.is_blank(distinct.filter(unreadable))
             if not unreadable.any():
                 break
-        self._choices[column] = typing.choices
+        self._choices[column], self._orders[column] = typing.choices, typing.order
         if len(rows := np.flatnonzero(unreadable[codes])):
             self._notes[column] = plural(
                 "One cell of {column} cannot be read, and counts as empty (line {line}).",
@@ -195,7 +234,7 @@ class Table:
         if read is not None:
             try:
                 typed = read(column)
-                if column not in self._notes or typed.nunique() > _FEW_VALUES:
+                if column not in self._notes or not is_text(values.type) or typed.nunique() > _FEW_VALUES:
                     return typed
             except WrongKindError:
                 pass
@@ -211,19 +250,20 @@ class Table:
     def _likely_reader(self, column: str) -> Callable[[str], pd.Series] | None:
         """`numbers` or `dates`, if the column's first values look like them."""
         values = self.raw(column)
-        first = text.filled(pc.unique(values[: _GLANCE * 50]))[:_GLANCE].cast(pa.string(), safe=False)
-        if not len(first):
-            first = text.filled(pc.unique(values))[:_GLANCE].cast(pa.string(), safe=False)
-        dated = re.search(r"\b(?:date|dt|dob|birthday|since|at)\b|日期|时间|生日", " ".join(words(column)))
-        if text.share(first, dates.NUMBERED if dated else dates.SHAPE) > 0.5:
-            return self.dates
-        if not is_text(values.type):
+        dated = re.search(_DATED, " ".join(words(column)))
+        if not (dated or is_text(values.type)):
             return self.numbers
-        return (
-            self.numbers
-            if text.share(first, numbers.SHAPE) > 0.5 and not text.share(first, r"^\d{16}")
-            else None
-        )
+        first = text.filled(pc.unique(values[:_GLANCE]))
+        first = (first if len(first) else text.filled(pc.unique(values))[:_GLANCE]).cast(TEXT)
+        if dated and text.share(first, dates.NUMBERED) > 0.5:
+            return self.dates
+        if not is_text(values.type) or text.share(first, "|".join(numbers.PLAIN.values())) > 0.5:
+            return None if is_text(values.type) and text.share(first, _TOO_LONG) else self.numbers
+        if text.share(first, r"[\d０-９]") <= 0.5:
+            return None
+        if text.share(first, dates.SHAPE) > 0.5:
+            return self.dates
+        return self.numbers if text.share(first, numbers.SHAPE) > 0.5 else None
 
     def _as_written(self, column: str) -> pd.Series:
         values = self.raw(column)
@@ -251,12 +291,24 @@ def _encoded(values: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
+def _without(values: pa.ChunkedArray, keys: pa.ChunkedArray, markers: Sequence[str]) -> pa.ChunkedArray:
+    """`values`, missing wherever their key is one of `markers`."""
+    return pc.if_else(pc.is_in(keys, pa.array(markers, keys.type)), None, values)
+
+
 def _unified(labels: pa.ChunkedArray, keys: pa.ChunkedArray, codes: NDArray[np.int32]) -> pd.Categorical:
     """One category for each key, under its commonest label, in sorted order."""
-    # Beside codes such as EU and APAC, NA is North America or Namibia.
-    codes_only = text.share(labels, "^[A-Z]{2,5}$") == 1 and len(labels.drop_null()) > 1
-    missing = pa.array(text.NO_TEXT if codes_only else (*text.NO_TEXT, "na"), keys.type)
-    distinct, group = _encoded(pc.if_else(pc.is_in(keys, missing), None, keys))
+    markers = {*text.NO_TEXT, "na"}
+    if len(labels) <= _MOST_CODES:
+        written = set(labels.drop_null().to_pylist())
+        # Beside EU and APAC, NA is North America; beside a plus, a dash is a minus.
+        markers -= (
+            {"na"}
+            if len(written) > 1 and all(re.fullmatch("[A-Z]{2,5}", each) for each in written)
+            else set()
+        )
+        markers -= {"-"} if "+" in written else set()
+    distinct, group = _encoded(_without(keys, keys, sorted(markers)))
     by_label = pc.sort_indices(labels).to_numpy()
     by_use = by_label[np.argsort(-np.bincount(codes, minlength=len(labels))[by_label], kind="stable")]
     commonest = np.zeros(len(labels), bool)

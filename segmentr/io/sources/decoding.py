@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -18,6 +20,7 @@ from segmentr.messages import msg
 
 # A tenth of a second's worth. A byte that fails further on is refused by name, not guessed at.
 _DETECTED_BYTES = 2**25
+_TELLING_LINES = 2_000
 _BLOCK_BYTES = 2**22
 # What spreadsheets and shops write. With rarer candidates, one accent is taken for DOS Arabic.
 _ENCODINGS = (
@@ -39,14 +42,8 @@ class TextFile:
     @classmethod
     def at(cls, path: Path, name: str, encoding: str | None) -> TextFile:
         with path.open("rb") as stream:
-            start = stream.read(_DETECTED_BYTES + 1)
-        found = encoding
-        if found is None:
-            import chardet
-
-            found = chardet.detect(
-                start, max_bytes=_DETECTED_BYTES, include_encodings=_ENCODINGS, compat_names=False
-            )["encoding"]
+            start = stream.read(_DETECTED_BYTES) + stream.readline(MAX_LINE_BYTES)
+        found = encoding or _detected(start)
         if found is None:
             raise InputError(
                 f"{name} is not a table: it holds binary data. Save it as CSV, xlsx or Parquet or, if it is "
@@ -95,3 +92,20 @@ class TextFile:
             for block in iter(lambda: stream.read(_BLOCK_BYTES), b""):
                 count += block.count(b"\n")
         return count + (not block.endswith(b"\n"))
+
+
+def _detected(start: bytes) -> str | None:
+    """The encoding of a file that begins with `start`, or None if it is binary."""
+    import chardet
+
+    # Among a table's digits, a Chinese header or one accent is outvoted, so only the cells that tell are shown.
+    # Text with zero bytes has two or more for each character, and cannot be cut into cells.
+    if b"\0" not in start[:_BLOCK_BYTES]:
+        lines = (
+            () if start.isascii() else islice(filterfalse(bytes.isascii, io.BytesIO(start)), _TELLING_LINES)
+        )
+        cells = filterfalse(bytes.isascii, re.split(rb"[,;\t\r\n]", b"".join(lines)))
+        start = b"".join(cell + b"\n" for cell in dict.fromkeys(cells))
+    return chardet.detect(start, max_bytes=_BLOCK_BYTES, include_encodings=_ENCODINGS, compat_names=False)[
+        "encoding"
+    ]

@@ -11,6 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from typing import TypeAlias
 
@@ -23,7 +24,8 @@ from segmentr.errors import InputError
 from segmentr.io.sources.decoding import TextFile
 from segmentr.io.sources.layout import LAYOUT_ROWS, Layout, find_layout, is_footer
 from segmentr.io.sources.options import MAX_CELL_CHARACTERS, MAX_LINE_BYTES, ReadOptions, check_width
-from segmentr.io.sources.parts import TAIL_ROWS, TEXT, Part, Scratch, path_sql, positional
+from segmentr.io.sources.parts import TAIL_ROWS, TEXT, InPlace, Part, Scratch, path_sql, positional
+from segmentr.io.values.conventions import too_many
 from segmentr.io.values.text import literal
 
 #: The line on which a row starts, and its cells.
@@ -56,6 +58,7 @@ def open_delimited(file: TextFile, options: ReadOptions, scratch: Scratch) -> Pa
     start = lines[layout.skipped] if layout.skipped < len(lines) else len(head) + 1
     reader = _Reader(file, separator, layout, start)
     rows, row_lines, ragged = reader.table(_records(head, separator, file.name, whole))
+    reader.refuse_ragged(ragged, len(rows))
     part = Part(
         name=file.name,
         header=layout.header,
@@ -87,49 +90,42 @@ def _large(part: Part, reader: _Reader, head: Sequence[str], scratch: Scratch) -
         f"""delim = {literal(reader.separator)}, quote = '"', escape = '"', columns = {{{columns}}}, """
         f"compression = 'none', hive_partitioning = false, max_line_size = {MAX_LINE_BYTES})"
     )
-    fields = vars(part) | {"scan": scan, "last_rows": reader.table(last)[0], "ragged_lines": (), "raw": True}
-    large = _ScannedText(**fields, reader=reader, scratch=scratch)
+    large = replace(part, last_rows=reader.table(last)[0])
     # DuckDB sees no quote after two spaces, and takes an empty line of a single column for a row.
-    padded = f'{reader.separator}  "' in "".join(head)
-    return large.tidied() if reader.separator.startswith(" ") or width == 1 or padded else large
+    if reader.separator.startswith(" ") or width == 1 or f'{reader.separator}  "' in "".join(head):
+        return _tidied(large, reader, scratch)
+    in_place = InPlace(partial(_lines, reader), partial(_tidied, large, reader, scratch))
+    return replace(large, scan=scan, ragged_lines=(), in_place=in_place)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _ScannedText(Part):
-    reader: _Reader
-    scratch: Scratch
+def _lines(reader: _Reader, positions: NDArray[np.int64], count_rows: Callable[[], int]) -> NDArray[np.int64]:
+    """The lines of the rows that DuckDB has at `positions`. It skips only lines with nothing on them."""
+    last = int(positions.max())
+    if last > _NEAR_ROWS and reader.file.count_lines() == reader.start - 1 + count_rows():
+        return positions + reader.start
+    with reader.file.open() as stream:
+        records = _records(stream, reader.separator, reader.file.name, whole=True)
+        starts = (line for line, cells in records if cells and line >= reader.start)
+        return np.fromiter(starts, np.int64, last + 1)[positions]
 
-    def lines(self, positions: NDArray[np.int64], count: Callable[[], int]) -> NDArray[np.int64]:
-        reader, last = self.reader, int(positions.max(initial=0))
-        if last > _NEAR_ROWS and reader.file.count_lines() == reader.start - 1 + count():
-            return positions + reader.start
-        with reader.file.open() as stream:
-            records = _records(stream, reader.separator, self.name, whole=True)
-            starts = (line for line, cells in records if cells and line >= reader.start)
-            return np.fromiter(starts, np.int64, last + 1)[positions]
 
-    def tidied(self) -> Part:
-        import pyarrow.parquet as pq
+def _tidied(part: Part, reader: _Reader, scratch: Scratch) -> Part:
+    import pyarrow.parquet as pq
 
-        reader, path = self.reader, self.scratch.new_file()
-        lines, ragged = [], []
-        with reader.file.open() as stream, pq.ParquetWriter(path, self.rows.schema) as writer:
-            records = _records(stream, reader.separator, self.name, whole=True)
-            for record in records:
-                batch = chain([record], islice(records, _BATCH_CELLS // len(self.header)))
-                rows, row_lines, ragged_lines = reader.table(batch)
-                writer.write_table(rows)
-                lines.append(row_lines)
-                ragged += ragged_lines
-        tidy = {
-            "scan": f"read_parquet({path_sql(path)})",
-            "row_lines": np.concatenate(lines),
-            "ragged_lines": ragged,
-            "raw": False,
-        }
-        return Part(
-            **{name: value for name, value in vars(self).items() if name not in ("reader", "scratch")} | tidy
-        )
+    path = scratch.new_file()
+    lines, ragged = [], []
+    with reader.file.open() as stream, pq.ParquetWriter(path, part.rows.schema) as writer:
+        records = _records(stream, reader.separator, part.name, whole=True)
+        for record in records:
+            batch = chain([record], islice(records, _BATCH_CELLS // len(part.header)))
+            rows, row_lines, ragged_lines = reader.table(batch)
+            writer.write_table(rows)
+            lines.append(row_lines)
+            ragged += ragged_lines
+    reader.refuse_ragged(ragged, sum(map(len, lines)))
+    return replace(
+        part, scan=f"read_parquet({path_sql(path)})", row_lines=np.concatenate(lines), ragged_lines=ragged
+    )
 
 
 @dataclass(frozen=True)
@@ -165,6 +161,14 @@ class _Reader:
         flat = pc.if_else(pc.equal(flat, ""), None, flat)
         columns = [flat.take(np.arange(column, len(flat), width)) for column in range(width)]
         return positional(columns), np.array(lines, np.int64), ragged
+
+    def refuse_ragged(self, lines: Sequence[int], good_rows: int) -> None:
+        if too_many(len(lines), len(lines) + good_rows):
+            raise InputError(
+                f"{len(lines):,} rows of {self.file.name} do not have the {len(self.layout.header)} cells of its "
+                f"header (first: line {lines[0]:,}). Put quotes around cells that contain {self.separator!r}, "
+                "or give the right separator= or header=."
+            )
 
     def refuse_cut_off(self, last_lines: Sequence[str], rows: pa.Table) -> None:
         """Refuse a file that stops in the middle of a row that is like the others."""

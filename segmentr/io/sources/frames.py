@@ -30,10 +30,13 @@ def open_frame(frame: Source) -> Part:
         check_width(frame.shape[1], FRAME_NAME)
         columns = [_from_pandas(column) for _, column in frame.items()]
         return _typed_part(FRAME_NAME, [str(name) for name in frame.columns], columns)
+    # Spark's frames and Polars' lazy ones must be asked for their rows.
+    if hasattr(frame, "toArrow"):
+        frame = frame.toArrow()
+    elif hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
+        frame = frame.collect()
     try:
-        table = pa.table(
-            frame.collect() if hasattr(frame, "collect_schema") and hasattr(frame, "collect") else frame
-        )
+        table = pa.table(frame)
     except (TypeError, ValueError, pa.ArrowException):
         raise InputError(
             f"A table must be a path or a pandas, Polars, Arrow or DuckDB frame, not {type(frame).__name__}."
@@ -66,13 +69,18 @@ def _from_pandas(column: pd.Series) -> pa.Array | pa.ChunkedArray:
 
 def _typed_part(name: str, header: Sequence[str], columns: Sequence[Any], **fields: Any) -> Part:
     levels = {
-        position: [str(each) for each in pa.chunked_array([column]).combine_chunks().dictionary.to_pylist()]
+        position: _levels(column)
         for position, column in enumerate(columns)
         if pa.types.is_dictionary(column.type) and column.type.ordered
     }
     return Part(
         name=name, header=header, rows=positional([_plain(each) for each in columns]), levels=levels, **fields
     )
+
+
+def _levels(column: pa.Array | pa.ChunkedArray) -> list[str]:
+    chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    return list(dict.fromkeys(str(level) for chunk in chunks for level in chunk.dictionary.to_pylist()))
 
 
 def _is_plain(kind: pa.DataType) -> bool:

@@ -23,10 +23,12 @@ LAYOUT_ROWS = 120
 _MOST_TITLE_ROWS = 50
 
 _FIGURE = re.compile(r"(?:[A-Z]{3} )?[^\w#]{0,3}\d[\d\W年月日TZ]*(?:[eE][-+]?\d+|[AP]M|[A-Z]{3}|元)?")
-_AMOUNT = re.compile(r"\D{0,4}\d[\d\s.,'’]*\D{0,4}")
+_AMOUNT = re.compile(r"\D{0,6}\d[\d\s.,'’]*\D{0,6}")
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|overall|report)[ -]?)?(?:totals?|totaal|totale|totalt|sum|summe|gesamt|gesamtsumme"
-    r"|gesamtergebnis|suma|итого|average|mean)(?:\W.*)?|(?:合计|总计|小计|总和|汇总|合計|總計|平均).{0,12}"
+    r"|gesamtergebnis|suma|итого|average|mean)"
+    r"(?: (?:general|général|sales|amount|revenue|orders|customers|result|rows|(?:for|of|all) .*))?(?: ?[:(=].*)?"
+    r"|(?:合计|总计|小计|总和|汇总|合計|總計|平均).{0,12}"
 )
 
 
@@ -129,7 +131,8 @@ def _is_units(row: Row, figures: Sequence[int]) -> bool:
     if not over_figures or re.search(r"\d", "".join(row)):
         return False
     named = [cell for cell in over_figures if cell.lower() not in NO_VALUE]
-    return len(over_figures) == _filled(row) or len(named) == len(figures) > 1
+    dashes = over_figures.count("-")
+    return len(named) + dashes == _filled(row) or len(named) == len(figures) > 1
 
 
 @dataclass(frozen=True)
@@ -147,7 +150,7 @@ def find_filler(positions: Sequence[int], part: Part) -> Filler:
     """
     head, tail = (positional(rows.select(positions).columns) for rows in (part.rows, part.tail))
     conditions, totals, remarks = [], 0, 0
-    if part.raw:
+    if part.in_place:
         conditions.append(" AND ".join(f"{name} IS NULL" for name in head.column_names))
         names = [(at, part.header[source]) for at, source in enumerate(positions) if part.header[source]]
         conditions += [" AND ".join(f"c{at} = {literal(name)}" for at, name in names[-2:])] * bool(names)

@@ -41,11 +41,22 @@ class Scratch:
         return Path(tempfile.mkdtemp(dir=self.folder)) / "table"
 
 
+@dataclass(frozen=True)
+class InPlace:
+    """What a text file needs when it is scanned as it is, with its empty rows and its faults.
+
+    `lines` takes row positions and a function that counts the rows. `tidied` gives a copy that has no fault.
+    """
+
+    lines: Callable[[NDArray[np.int64], Callable[[], int]], NDArray[np.int64]]
+    tidied: Callable[[], Part]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Part:
-    """A table held in memory, and the base of those that stay on disk. Columns are `c0`, `c1`, ... by position.
+    """A table whose columns are `c0`, `c1`, ... by position, under the names in `header`.
 
-    `rows` is the whole table or, where `scan` gives the SQL that reads it, only its first rows.
+    `rows` is the whole table or, where `scan` gives the SQL that reads it from disk, only its first rows.
     """
 
     name: str
@@ -56,8 +67,7 @@ class Part:
     row_lines: NDArray[np.int64] | None = None
     ragged_lines: Sequence[int] = ()
     separator: str | None = None
-    #: Whether empty rows and repeated headers may remain among the rows.
-    raw: bool = False
+    in_place: InPlace | None = None
     choices: tuple[Choice, ...] = ()
     notes: tuple[Text, ...] = ()
     #: The caller's ordered categories, by column position.
@@ -68,12 +78,10 @@ class Part:
         return self.rows[-TAIL_ROWS:] if self.last_rows is None else self.last_rows
 
     def lines(self, positions: NDArray[np.int64], count: Callable[[], int]) -> NDArray[np.int64]:
-        """The source's line for each of `positions`; `count` gives the number of rows. Frames count from 1."""
+        """The line of each row at `positions`; `count` counts the rows. A frame's rows count from 1."""
+        if self.in_place:
+            return self.in_place.lines(positions, count)
         return positions + 1 if self.row_lines is None else self.row_lines[positions]
-
-    def tidied(self) -> Part:
-        """This part in a form that `scan` cannot fail on, if it has one."""
-        return self
 
 
 def path_sql(path: Path) -> str:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from segmentr.errors import InputError, unknown_name
 from segmentr.io.receipt import Choice
 from segmentr.io.sources.layout import LAYOUT_ROWS, find_layout
 from segmentr.io.sources.options import ReadOptions, check_width
-from segmentr.io.sources.parts import Part, as_text, column_of, positional
+from segmentr.io.sources.parts import TEXT, Part, as_text, column_of, positional
 from segmentr.io.values.text import fold
 from segmentr.messages import msg
 
@@ -22,6 +23,8 @@ from segmentr.messages import msg
 _DWARFS = 3
 # One stray cell far down and to the right makes a sheet of billions of empty ones.
 _MAX_CELLS = 200_000_000
+# So many different dates, none after the 12th of its month, are no chance.
+_TELLING_DATES = 10
 
 
 def open_workbook(path: Path, name: str, options: ReadOptions) -> Part:
@@ -43,19 +46,44 @@ def open_workbook(path: Path, name: str, options: ReadOptions) -> Part:
     texts = [[as_text(cell) or "" for cell in rows[at]] for at in first]
     layout = find_layout(texts, [first_line + at for at in first], options.get("header"), name)
     data = filled[layout.skipped :]
-    columns = [_column([rows[at][column] for at in data]) for column in range(sheet.width)]
+    columns, notes = [], list(layout.notes)
+    for column, heading in enumerate(layout.header):
+        cells = [None if (cell := rows[at][column]) == "" else cell for at in data]
+        values = column_of(cells)
+        if values.type == TEXT and _is_half_converted(cells):
+            values = column_of([_swapped(cell) if isinstance(cell, date) else cell for cell in cells])
+            notes.append(
+                msg(
+                    "The spreadsheet had swapped day and month in part of {column}; they are put back.",
+                    column=heading,
+                )
+            )
+        columns.append(values)
     return Part(
         name=name,
         header=layout.header,
         rows=positional(columns),
         row_lines=np.array(data, np.int64) + first_line,
         choices=(*choices, *layout.choices),
-        notes=layout.notes,
+        notes=tuple(notes),
     )
 
 
-def _column(cells: Sequence[Any]) -> pa.Array:
-    return column_of([None if cell == "" else cell for cell in cells] if "" in cells else cells)
+def _is_half_converted(cells: Sequence[Any]) -> bool:
+    """Whether a spreadsheet has read day-first dates month first, or the reverse, wherever it could.
+
+    Then `03/04/2024` has become a date with day and month swapped, while `13/04/2024` has stayed text.
+    """
+    days = {(cell.year, cell.month, cell.day) for cell in cells if isinstance(cell, date)}
+    if len(days) < _TELLING_DATES or any(day > 12 for *_, day in days):
+        return False
+    texts = (re.match(r"\s*(\d\d?)[-/.](\d\d?)[-/.]\d", cell) for cell in cells if isinstance(cell, str))
+    larger = [max(map(int, text.groups())) for text in texts if text]
+    return bool(larger) and min(larger) > 12
+
+
+def _swapped(day: date) -> date:
+    return day.replace(month=day.day, day=day.month)
 
 
 def _sheet(

@@ -11,13 +11,13 @@ from segmentr.io.values.text import SPACE, literal, narrow_sql
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )"
-_DIGITS = r"\p{Nd}{1,4}"
+_DIGITS = r"[\d０-９]{1,4}"
 
 #: Text that may be a date. A bare number is not: that is a date only in a column known to hold dates.
 SHAPE = (
-    rf"(?i)^{SPACE}*{_WEEKDAY}?(?:{_DIGITS}[-/.／－年] ?\p{{Nd}}{{1,2}}[-/.／－月] ?{_DIGITS}"
+    rf"(?i)^{SPACE}*{_WEEKDAY}?(?:{_DIGITS}[-/.／－年] ?[\d０-９]{{1,2}}[-/.／－月] ?{_DIGITS}"
     rf"|{_DIGITS}(?:st|nd|rd|th)?[-/. ]*(?:{_MONTH})[a-z]*[-/., ]*{_DIGITS}"
-    rf"|(?:{_MONTH})[a-z]*[-/. ]*{_DIGITS}(?:st|nd|rd|th)?[-/., ]+{_DIGITS})(?:$|[^\p{{Nd}}./-])"
+    rf"|(?:{_MONTH})[a-z]*[-/. ]*{_DIGITS}(?:st|nd|rd|th)?[-/., ]+{_DIGITS})(?:$|[^\d０-９./-])"
 )
 ISO_START = r"[12]\d{3}-\d\d-\d\d"
 _ISO = rf"{ISO_START}(?:[ T][\d:.]+Z?)?"
@@ -29,14 +29,14 @@ _COMPACT = r"^(?:19|20)\d{6}(?:[ T]?\d\d:?\d\d.*)?$"
 # `4 mar 24 1 05 pm`.
 _TO_FIELDS = (
     (f"{SPACE}+", " "),
-    (rf"^ ?{_WEEKDAY}?| $", ""),
+    (rf"^ ?{_WEEKDAY}?| $| at\b", ""),
     (r"(:\d\d)[.,]\d+", r"\1"),
     (r"(:\d\d(?: ?[ap]m)?) ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[-+]\d\d?(?::?\d\d)?)?$", r"\1"),
     (r"上午 ?(.*)", r" \1 am"),
     (r"下午 ?(.*)", r" \1 pm"),
     (rf"({_MONTH})[a-z]*|(\d)(?:st|nd|rd|th|t)|([ap]m)$", r"\2 \1\3 "),
     (r"^(\d{4})(\d\d)(\d\d)(?: ?(\d\d)(\d\d)(\d\d))?", r"\1 \2 \3 \4 \5 \6"),
-    (r"(?:[-/.,:年月日号时分秒 ]| at )+", " "),
+    (r"[-/.,:年月日号时分秒 ]+", " "),
     ("^ | $", ""),
 )
 # Two-digit years from 40 on are birthdays of the last century, not orders of the future.
@@ -135,7 +135,7 @@ class DateSurvey:
         orders = ("ymd" if order == "ymd" else "mdy", "dmy")
         contest = Contest.between(query, {each: DateFormat(each).sql("v", "DATE") for each in orders})
         short = r"regexp_matches(v, '^\d\d[-/.年]\d\d?[-/.月]\d\d?(?:\D|$)')"
-        numeric = r"regexp_matches(v, '(?:^|\s)\p{Nd}{1,2}[-/.／－] ?\p{Nd}')"
+        numeric = r"regexp_matches(v, '(?:^|\s)[\d０-９]{1,2}[-/.／－] ?[\d０-９]')"
         [(needs_order, some_short)] = query(f"SELECT bool_or({numeric}), bool_or({short}) FROM tally")
         if order or not some_short:
             return cls(contest, bool(needs_order), "worse")

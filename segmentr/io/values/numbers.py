@@ -20,12 +20,12 @@ _SAME_UNIT = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"} | dict.fromkeys
 
 _MINUS = "[-−–]"
 _GAP = rf"(?:{SPACE}|['’])"
-_EXPONENT = r"(?:[eE][-+]?\d+)?"
+_EXPONENT = r"(?:[eE][-+]?\d\d?)?"
 
-#: Text that any number parser reads, if the decimal mark is a point.
-PLAIN = rf"^-?\d+(?:\.\d+)?{_EXPONENT}$"
-#: Plain text that would be a thousand times larger if the decimal mark were a comma.
-GROUPED_OR_DECIMAL = r"^-?[1-9]\d{0,2}\.\d{3}$"
+#: For each decimal mark, the pattern of numbers with nothing else in them.
+PLAIN = {mark: rf"^-?\d+(?:[{mark}]\d+)?{_EXPONENT}$" for mark in ".,"}
+#: A plain number that the other decimal mark would make a thousand times larger.
+GROUPED_OR_DECIMAL = r"^-?[1-9]\d{0,2}[.,]\d{3}$"
 
 
 def _dressed(digits: str, unit: str) -> str:
@@ -36,7 +36,7 @@ def _dressed(digits: str, unit: str) -> str:
 
 
 #: Text that may be a number under some convention: a quick test before the real one.
-SHAPE = "^" + _dressed(rf"[.,．，]?\p{{Nd}}(?:[\p{{Nd}}.,．，]|{_GAP})*{_EXPONENT}", _ANY_UNIT) + "$"
+SHAPE = "^" + _dressed(rf"[.,．，]?[\d０-９](?:[\d０-９.,．，]|{_GAP})*{_EXPONENT}", _ANY_UNIT) + "$"
 
 
 @dataclass(frozen=True)
@@ -52,30 +52,34 @@ class NumberFormat:
         for mark in (*sorted(self.units, key=len, reverse=True), self._group_mark):
             bare = f"replace({bare}, {literal(mark)}, '')"
         unit = "|".join(map(re.escape, self.units))
-        digits = self._digits(re.escape(self._group_mark))
+        digits = self._digits(re.escape(self._group_mark), bare_fraction=False)
         usual = f"-?(?:{unit})?{digits} ?(?:{unit})?"
         # Each branch reads what the last would, at a fraction of its cost.
         branches = [
             f"WHEN regexp_full_match({cell}, {literal(usual)}) THEN {self._cast(bare)}",
             f"ELSE {self._any_spelling(cell, unit)}",
         ]
-        if self.decimal == ".":
+        if self.decimal != ",":
             # The cast alone would take `1_000`, `inf` and `nan`.
-            plain = f"isfinite(TRY_CAST({cell} AS DOUBLE)) AND NOT contains({cell}, '_')"
-            branches.insert(0, f"WHEN {plain} THEN TRY_CAST({cell} AS DOUBLE)")
+            strays = " AND ".join(
+                f"NOT contains({cell}, '{each}')" for each in ("_" if self.decimal else "_.")
+            )
+            plain = f"TRY_CAST({cell} AS DOUBLE)"
+            branches.insert(0, f"WHEN isfinite({plain}) AND {strays} THEN {plain}")
         return f"CASE {' '.join(branches)} END"
 
     @property
     def _group_mark(self) -> str:
         return {".": ",", ",": ".", None: " "}[self.decimal]
 
-    def _digits(self, group: str) -> str:
+    def _digits(self, group: str, bare_fraction: bool = True) -> str:
         # Groups of two are Indian: 12,34,567.
         whole = rf"(?:\d{{1,40}}|[1-9]\d{{0,2}}(?:{group}\d{{2,3}})*{group}\d{{3}})"
         if self.decimal is None:
             return whole
         mark = re.escape(self.decimal)
-        return rf"(?:{whole}(?:{mark}\d*)?|{mark}\d+)"
+        number = rf"{whole}(?:{mark}\d*)?"
+        return rf"(?:{number}|{mark}\d+)" if bare_fraction else number
 
     def _cast(self, digits: str) -> str:
         pointed = f"replace({digits}, ',', '.')" if self.decimal == "," else digits
@@ -84,9 +88,9 @@ class NumberFormat:
     def _any_spelling(self, cell: str, unit: str) -> str:
         text = narrow_sql(cell)
         group = f"(?:{re.escape(self._group_mark)}|{_GAP})"
-        number = self._digits(group) + r"(?:[eE][-+]?\d\d?)?"
+        number = self._digits(group) + _EXPONENT
         # The point of `Rs.5` belongs to the unit.
-        unitless = rf"regexp_replace({text}, '\pL\.', '', 'g')"
+        unitless = rf"regexp_replace({text}, '[a-zб]\.', '', 'g')"
         digits = f"regexp_extract(regexp_replace({unitless}, {literal(group)}, '', 'g'), {literal(number)})"
         negative = f"regexp_matches({text}, '[(]|(?:^|[^eE]){_MINUS}')"
         return (

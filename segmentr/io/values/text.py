@@ -4,17 +4,22 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from segmentr.errors import InputError
 
 #: One space of any kind, in the regular expressions of DuckDB and Arrow. People paste invisible ones.
-SPACE = r"[\s\p{Z}\x{200B}\x{FEFF}]"
+SPACE = r"[\s\x{A0}\x{2000}-\x{200B}\x{202F}\x{3000}\x{FEFF}]"
+#: ASCII words between single spaces, and not a formula. Such text needs no cleaning.
+TIDY = "^[!-<>-~][!-~]*(?: [!-~]+)*$"
 
 _ERROR_CELLS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
 #: What databases, spreadsheets and data frames write for an empty cell. `NA` can be an id, so it is not here.
 NO_TEXT = ("", "-", "--", "–", "—", "?", "n/a", "null", "(null)", r"\n", "nan", "<na>", "nat", *_ERROR_CELLS)
+NO_ID = (*NO_TEXT, "none")
 #: Words that may name a category, but in a column of numbers or dates can only mean that there is none.
 NO_VALUE = (
     *NO_TEXT, ".", "na", "n.a.", "none", "nil", "unknown", "missing", "not available", "未知", "无", "空",
@@ -43,18 +48,29 @@ def is_date(kind: pa.DataType) -> bool:
     return pa.types.is_timestamp(kind) or pa.types.is_date(kind)
 
 
+def is_blank(values: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
+    """Which of `values` are empty in any spelling: what `blank_sql` says, for cells in memory."""
+    blank = pc.is_null(values, nan_is_null=True)
+    if is_text(values.type):
+        keys = pc.utf8_lower(pc.utf8_trim_whitespace(values))
+        blank = pc.or_(blank, pc.is_in(keys, pa.array(NO_VALUE, values.type)))
+    return blank.to_numpy(zero_copy_only=False)
+
+
 def filled(values: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """The `values` that are not empty in any spelling, trimmed."""
-    values = values.drop_null()
-    if not is_text(values.type):
-        return values
-    values = pc.utf8_trim_whitespace(values)
-    return values.filter(pc.invert(pc.is_in(pc.utf8_lower(values), pa.array(NO_VALUE, values.type))))
+    """The `values` that are not blank, trimmed."""
+    values = values.filter(~is_blank(values))
+    return pc.utf8_trim_whitespace(values) if is_text(values.type) else values
 
 
 def share(texts: pa.Array | pa.ChunkedArray, pattern: str) -> float:
     """The share of `texts` in which `pattern` is found; 0 if there are none."""
     return pc.mean(pc.match_substring_regex(texts, pattern)).as_py() or 0.0
+
+
+def all_match(texts: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
+    """Whether `pattern` is found in each of `texts` that is not missing."""
+    return pc.all(pc.match_substring_regex(texts, pattern), min_count=0).as_py()
 
 
 def literal(text: str) -> str:
@@ -85,8 +101,7 @@ def text_sql(cell: str, kind: pa.DataType) -> str:
     # `="007"` is how exports keep Excel from dropping the zeros.
     trimmed = f"regexp_replace({cell}, '^{SPACE}+|{SPACE}+$', '', 'g')"
     unwrapped = rf"""regexp_replace({trimmed}, '^="(.*)"$', '\1')"""
-    plain = f"regexp_matches({cell}, '^[!-<>-~](?:.*[!-~])?$')"
-    return f"CASE WHEN {plain} THEN {cell} ELSE {unwrapped} END"
+    return f"CASE WHEN regexp_matches({cell}, '{TIDY}') THEN {cell} ELSE {unwrapped} END"
 
 
 def id_sql(cell: str, kind: pa.DataType) -> str:
@@ -94,11 +109,15 @@ def id_sql(cell: str, kind: pa.DataType) -> str:
     text = text_sql(cell, kind)
     if pa.types.is_integer(kind):
         return text
-    known = f"CASE WHEN NOT {one_of(f'lower({text})', (*NO_TEXT, 'none'))} THEN {text} END"
+    known = f"CASE WHEN NOT {one_of(f'lower({text})', NO_ID)} THEN {text} END"
     if not is_text(kind):
         return known
-    # Most ids have no space and end in a digit, which spares them both tests.
-    return f"CASE WHEN regexp_full_match({cell}, '[!-<>-~]*[0-9]') THEN {cell} ELSE {known} END"
+    # An ASCII id that starts as no marker does and ends in no space is spared both tests. It is a third of a scan.
+    starts = " OR ".join(
+        f"{cell} >= '{low}' AND {cell} < '{high}'" for low, high in ("0:", "AN", "O[", "an", "o{")
+    )
+    ends = " AND ".join(f"NOT ends_with({cell}, chr({code}))" for code in b" \t")
+    return f"CASE WHEN ({starts}) AND strlen({cell}) = length({cell}) AND {ends} THEN {cell} ELSE {known} END"
 
 
 def refuse_rounded_ids(name: str, ids: pa.ChunkedArray) -> None:
@@ -120,8 +139,7 @@ def refuse_rounded_ids(name: str, ids: pa.ChunkedArray) -> None:
 def key_sql(text: str) -> str:
     """Trimmed `text` without regard to case, spacing or character width."""
     spaced = f"regexp_replace(nfc_normalize({narrow_sql(text)}), '{SPACE}+', ' ', 'g')"
-    plain = f"regexp_full_match({text}, '[!-~]+(?: [!-~]+)*')"
-    return f"lower(CASE WHEN {plain} THEN {text} ELSE {spaced} END)"
+    return f"lower(CASE WHEN regexp_matches({text}, '{TIDY}') THEN {text} ELSE {spaced} END)"
 
 
 def blank_sql(cell: str, kind: pa.DataType) -> str:

@@ -1,6 +1,7 @@
 from . import core as core
 from . import datasets as datasets
 from .campaigns import campaign as campaign
+from .campaigns import lift as lift
 from .errors import InputError as InputError
 from .recipes.compare import compare as compare
 from .recipes.personas import personas as personas

@@ -219,7 +219,8 @@ def _reason(k: int, picks: dict[str, int], passed_over: bool) -> Text:
     if not backers:
         return msg("The six measures disagree; {k:count} groups are the best compromise among them.", k=k)
     return msg(
-        "{k:count} groups have the most support across six measures, and are the first choice of {measures:list}.",
+        "{k:count} groups have the most support across six measures, and are the first choice of "
+        "{measures:list}.",
         k=k,
         measures=backers,
     )

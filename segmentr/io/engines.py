@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any, TypeAlias, Unpack
 
 import narwhals as nw
@@ -27,12 +28,11 @@ _TIME_OF_DAY = r"[ T]\d\d?:\d\d.*$"
 
 def in_engine(source: object) -> bool:
     """Whether `source` is a Spark DataFrame or an Ibis table."""
-    return type(source).__module__.startswith(("pyspark.sql.", "ibis."))
+    return in_spark(source) or type(source).__module__.startswith("ibis.")
 
 
-def to_arrow(native: Any) -> pa.Table:
-    """All the rows of a Spark DataFrame or an Ibis table."""
-    return nw.from_native(native).collect("pyarrow").to_native()
+def in_spark(source: object) -> bool:
+    return type(source).__module__.startswith("pyspark.sql.")
 
 
 class EngineTable:
@@ -44,7 +44,7 @@ class EngineTable:
 
     def __init__(self, source: Any, where: Where | None = None, **reading: Unpack[ReadOptions]) -> None:
         self.native, self.where, self._reading = source, where, reading
-        self.is_spark = nw.from_native(source).implementation is not nw.Implementation.IBIS
+        self.is_spark = in_spark(source)
         self.name = "The Spark DataFrame" if self.is_spark else "The Ibis table"
         # Plain names spare every later step the engines' rules for dots, spaces and case.
         cells = [f"c{at}" for at in range(len(source.columns))]
@@ -55,10 +55,18 @@ class EngineTable:
         )
         self.frame: Lazy = nw.from_native(renamed)
         self._kinds = self.frame.collect_schema()
-        head = to_arrow(renamed.limit(_HEAD_ROWS)).rename_columns(list(source.columns))
+        head = self.fetch(self.frame.head(_HEAD_ROWS))
         self.head: Cells = open_cells(head, where, **reading)
         self.columns = self.head.columns
         self.choices: tuple[Choice, ...] = ()
+
+    def fetch(self, rows: Lazy) -> pa.Table:
+        """Some `rows` of `frame`, under the columns' own names and with moments as the engine shows them."""
+        native = rows.select(*self._kinds).to_native()
+        if self.is_spark:
+            zoned = (cell for cell, kind in native.dtypes if kind == "timestamp")
+            native = native.withColumns({cell: native[cell].cast("timestamp_ntz") for cell in zoned})
+        return nw.from_native(native).collect("pyarrow").to_native().rename_columns([*self.native.columns])
 
     def upload(self, table: pa.Table) -> Lazy:
         """A small `table` of ours, in the engine."""
@@ -116,6 +124,11 @@ class EngineTable:
         texts = (nw.col(cell).cast(nw.String).fill_null("") for cell in cells)
         return nw.concat_str(nw.lit(""), *texts, separator="\t")
 
+    def matching(self) -> Lazy:
+        """The rows of `frame` that pass `where=`."""
+        return self.frame.filter(self.wanted) if self.where else self.frame
+
+    @cached_property
     def wanted(self) -> nw.Expr:
         """Whether a row passes `where=`, as it would in a file."""
         passes = nw.lit(True)

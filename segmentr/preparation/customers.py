@@ -14,7 +14,7 @@ from segmentr.errors import InputError
 from segmentr.io.receipt import Choice
 from segmentr.messages import Text, msg
 from segmentr.preparation.features import Feature
-from segmentr.preparation.kinds import Finding, impose, recognise
+from segmentr.preparation.kinds import AN_IDENTIFIER, Finding, impose, recognise
 
 if TYPE_CHECKING:
     from segmentr.io.table import Table
@@ -61,6 +61,8 @@ def read_customers(
     """
     chosen = _resolved(table, features, "features")
     described = _resolved(table, describe, "describe")
+    if not isinstance(kinds, Mapping | None):
+        raise InputError("kinds must map columns to kinds, such as {'store': 'category'}.")
     given = {table.resolve(name, option="kinds"): kind for name, kind in (kinds or {}).items()}
     identifier = _resolved(table, id, "id")
     _refuse_overlap(chosen, described, identifier)
@@ -82,8 +84,7 @@ def read_customers(
         index=pd.RangeIndex(len(table)),
         copy=False,
     )
-    choices = [Choice(name, msg("Left out"), msg("It is an identifier."), "id") for name in identifier]
-    choices += _choices(findings)
+    choices = _choices(dict.fromkeys(identifier, AN_IDENTIFIER) | findings)
     if described:
         choices.append(Choice(listed(described), msg("Profiled, but not clustered on"), option="describe"))
     return Customers(
@@ -140,16 +141,14 @@ def _last_day(elapsed: Iterable[Finding]) -> date:
 
 def _choices(findings: Mapping[str, Finding]) -> list[Choice]:
     """One line for all the columns that share a decision and its reason."""
-    alike: dict[tuple[Text, Text, str], list[str]] = defaultdict(list)
+    alike: dict[tuple[Text, Text], list[str]] = defaultdict(list)
     for name, each in findings.items():
-        option = "kinds" if each.feature else "features"
-        alike[_decision(each.feature), each.reason, option].append(name)
-    return [Choice(listed(names), *decided) for decided, names in alike.items()]
+        decision = each.decision or (_decision(each.feature) if each.feature else "")
+        alike[decision, each.reason].append(name)
+    return [Choice(listed(names), decision, reason, "kinds") for (decision, reason), names in alike.items()]
 
 
-def _decision(feature: Feature | None) -> Text:
-    if feature is None:
-        return msg("Left out")
+def _decision(feature: Feature) -> Text:
     if feature.kind == "ordered":
         return msg("Ordered bands: {order}", order=" < ".join(feature.levels))
     return {

@@ -1,4 +1,4 @@
-"""Textbook preparation, for analysts who choose the steps themselves: scaling, missing cells, one-hot, PCA."""
+"""Textbook preparation, for analysts who choose the steps: scaling, missing cells, one-hot, PCA."""
 
 from __future__ import annotations
 
@@ -107,7 +107,7 @@ class Reshaped:
 def reshape(
     prepared: Prepared, missing: str = "keep", one_hot: bool = False, pca: float | None = None
 ) -> Reshaped:
-    """Deal with missing cells; then turn categories into 0 and 1, and all into principal components, if asked."""
+    """Deal with missing cells; then, if asked, turn categories into 0 and 1, and all into components."""
     if missing not in MISSING:
         raise unknown_name("way with missing cells", missing, MISSING)
     rows, choices = prepared.order, []
@@ -116,7 +116,8 @@ def reshape(
         rows = rows[~gaps.any(axis=1).to_numpy()[rows]]
         if len(rows) < 2:
             raise InputError(
-                f"missing='drop' leaves {len(rows)} of {len(gaps):,} rows; column {gaps.sum().idxmax()!r} has "
+                f"missing='drop' leaves {len(rows)} of {len(gaps):,} rows; column {gaps.sum().idxmax()!r} "
+                "has "
                 "the most gaps. Leave that column out, or use missing='keep' or 'fill'."
             )
     frame = prepared.rows(rows)

@@ -103,7 +103,7 @@ def prepare(customers: Customers, feature_weights: Mapping[str, float] | None = 
         if given.get(name) != 0 and (axis := _axis(customers.features[name], customers.frame[name]))
     )
     if not axes:
-        reasons = "; ".join(f"{each.subject}: {each.reason}" for each in customers.choices if each.reason)
+        reasons = "; ".join(f"{each.subject}: {each.decision}" for each in customers.choices)
         raise InputError(
             "No column is left to form segments from. Name numbers or categories that vary with features=. "
             + reasons

@@ -85,9 +85,15 @@ def shift(subject: str, fitted: ArrayLike, new: ArrayLike) -> Drift | None:
 
 def with_findings(scored: pd.DataFrame, receipt: Receipt, findings: Iterable[Drift | None]) -> pd.DataFrame:
     """`scored` with `attrs["drift"]` and `attrs["receipt"]` set, after one warning if anything drifted."""
-    drift = tuple(each for each in findings if each is not None)
+    drift = warn_of(findings)
     scored.attrs.update(receipt=receipt.noting(*(each.finding for each in drift)), drift=drift)
+    return scored
+
+
+def warn_of(findings: Iterable[Drift | None]) -> tuple[Drift, ...]:
+    """The `findings` that there are, after one warning to the caller of `score` if there are any."""
+    drift = tuple(each for each in findings if each is not None)
     if drift:
         listed = " ".join(map(str, drift))
-        warnings.warn(f"Drift: {listed} Consider fitting the model again.", DriftWarning, stacklevel=3)
-    return scored
+        warnings.warn(f"Drift: {listed} Consider fitting the model again.", DriftWarning, stacklevel=4)
+    return drift

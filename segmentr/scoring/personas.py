@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from segmentr.core.mixture.prototypes import Prototypes
+from segmentr.io.engines import EngineTable, in_spark
 from segmentr.io.receipt import Receipt
 from segmentr.io.sources import ReadOptions, Source
 from segmentr.io.table import Table, read_table
@@ -19,6 +20,7 @@ from segmentr.messages import Text, msg, plural
 from segmentr.preparation.customers import read_day
 from segmentr.preparation.space import Axis, Space
 from segmentr.scoring.drift import Drift, shift, with_findings
+from segmentr.scoring.in_spark import score_table
 from segmentr.scoring.store import Model
 
 # Edges on the standardised scale, so that none is a customer's own value.
@@ -108,7 +110,10 @@ class PersonaModel(Model):
         DataFrame
             Like the result's `customers`. ``attrs["receipt"]`` accounts for the rows, and
             ``attrs["drift"]`` lists unseen categories and shifts, which also raise a `DriftWarning`.
+            A Spark DataFrame is scored in place, and gives a Spark DataFrame.
         """
+        if in_spark(source):
+            return score_table(EngineTable(source, where, **reading), self, as_of)
         table = read_table(source, where, **reading)
         prepared, unseen = self._read(table, as_of)
         labels, margins = self.assign(prepared)

@@ -12,10 +12,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from segmentr.errors import InputError
+from segmentr.io.engines import in_spark
 from segmentr.io.orders import OrderColumns, open_log, read_orders
 from segmentr.io.sources import ReadOptions, Source
 from segmentr.messages import msg
 from segmentr.scoring.drift import Drift, Histogram, with_findings
+from segmentr.scoring.in_spark import score_log
 from segmentr.scoring.rfm_rules import MEASURES, SCORES, Centre, Rule, logs_of
 from segmentr.scoring.rfm_table import TableColumns, head_of, is_ready_table, read_ready_table
 from segmentr.scoring.store import Model
@@ -104,6 +106,7 @@ class RFMModel(Model):
         DataFrame
             Like the result's `customers`. ``attrs["receipt"]`` accounts for the rows, and
             ``attrs["drift"]`` lists how they differ from the fit's, which also raises a `DriftWarning`.
+            A Spark DataFrame of orders is scored in place, and gives a Spark DataFrame.
         """
         where = self.where if where is None else where
         opened = open_log(source, where, **reading)
@@ -127,6 +130,8 @@ class RFMModel(Model):
             like=self.columns,
         )
         shortfall = self.check_span((log.as_of - log.first_day).days + 1)
+        if in_spark(source):
+            return score_log(log, self, shortfall)
         customers = log.customers(window_days=self.window_days)
         return with_findings(self.apply(customers), log.receipt, [shortfall, *self._drift(customers)])
 

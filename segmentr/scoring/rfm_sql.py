@@ -12,6 +12,7 @@ from sqlglot import exp, parse_one
 from segmentr.io.orders import OrderColumns
 from segmentr.io.orders.dates import parse_day
 from segmentr.io.orders.statuses import void_kind
+from segmentr.io.values.text import NO_ID
 from segmentr.scoring import sql
 from segmentr.scoring.rfm_rules import MEASURES, SCORES, logs_of
 
@@ -20,28 +21,21 @@ if TYPE_CHECKING:
 
 # Templates are in DuckDB's dialect. Each $name is replaced by a syntax tree, never by text.
 _LINES = """
-SELECT $customer AS customer, $order AS order_id, CAST($date AS DATE) AS order_day,
-    CAST($amount AS DOUBLE) AS amount, $refund AS refund,
-    CASE WHEN $unpaid THEN 1 WHEN $cancelled THEN 2 ELSE 0 END AS is_void,
-    CASE WHEN $wanted THEN 1 ELSE 0 END AS is_wanted
+SELECT $customer AS customer, COALESCE(CAST($order AS TEXT), CAST(CAST($date AS DATE) AS TEXT)) AS order_id,
+    CAST($date AS DATE) AS order_day, CAST($amount AS DOUBLE) AS amount, $refund AS refund,
+    $void AS void_kind, $wanted AS is_wanted
 FROM $source
 """
-# A cancelled line counts after all where a negative line takes its money back: it must not go twice.
 _COUNTED = """
 SELECT l.customer, l.order_id, l.amount, CASE WHEN l.amount >= 0 THEN l.refund ELSE 0 END AS refund,
-    CASE WHEN l.order_id IS NULL THEN l.order_day END AS day_order,
     DATE_DIFF('day', l.order_day, d.as_of) AS age
 FROM rfm_lines AS l CROSS JOIN rfm_day AS d
 WHERE l.is_wanted = 1 AND l.order_day <= d.as_of AND l.amount IS NOT NULL AND $is_customer
 """
+# A cancelled line counts after all where a negative line takes its money back: it must not go twice.
+_CREDITS = "SELECT DISTINCT customer, $key FROM rfm_lines WHERE amount < 0 AND is_wanted = 1"
 _NOT_VOID = """
-l.is_void = 0 OR l.amount < 0 OR l.is_void = 2 AND EXISTS (
-    SELECT 1 FROM rfm_lines AS n
-    WHERE n.customer = l.customer AND n.amount < 0 AND n.is_wanted = 1 AND (
-        n.amount = -l.amount OR n.order_id = l.order_id
-        OR n.order_id IS NULL AND l.order_id IS NULL AND n.order_day = l.order_day
-    )
-)
+l.void_kind = '' OR l.amount < 0 OR l.void_kind = 'cancelled' AND COALESCE(o.customer, a.customer) IS NOT NULL
 """
 _LAST_DAY = """
 SELECT COALESCE(MAX(CASE WHEN order_day <= CURRENT_DATE THEN order_day END), MAX(order_day)) AS as_of
@@ -49,17 +43,18 @@ FROM rfm_lines WHERE is_wanted = 1
 """
 # Equal refunds on different days are different refunds.
 _TOTALS_ONCE = """
-SELECT customer, order_id, day_order, amount, MAX(refund) AS refund, MAX(age) AS age FROM rfm_counted
-GROUP BY customer, order_id, day_order, amount, CASE WHEN amount < 0 THEN age END
+SELECT customer, order_id, amount, MAX(refund) AS refund, MAX(age) AS age FROM rfm_counted
+GROUP BY customer, order_id, amount, CASE WHEN amount < 0 THEN age END
 """
 _ORDERS = """
 SELECT customer,
     CASE WHEN SUM(amount - refund) > 0.0000005 THEN MAX(CASE WHEN amount > refund THEN age END) END AS age,
     SUM(CASE WHEN age < $window THEN amount - refund ELSE 0 END) AS spend
-FROM $lines GROUP BY customer, order_id, day_order
+FROM $lines GROUP BY customer, order_id
 """
 _CUSTOMERS = """
-SELECT customer AS "customer", MIN(age) AS "recency", COUNT(CASE WHEN age < $window THEN 1 END) AS "frequency",
+SELECT customer AS "customer", MIN(age) AS "recency",
+    COUNT(CASE WHEN age < $window THEN 1 END) AS "frequency",
     CAST(SUM(spend) AS DECIMAL(28, 6)) AS "monetary", MAX(age) AS "tenure"
 FROM rfm_orders GROUP BY customer HAVING MIN(age) IS NOT NULL
 """
@@ -119,7 +114,7 @@ def _steps(
 
     def has_status(*, unpaid: bool) -> Iterator[Any]:
         for name, values in columns.void.items():
-            if chosen := [value for value in values if (void_kind(value) == "unpaid") == unpaid]:
+            if chosen := [value for value in values if (void_kind(name, value) == "unpaid") == unpaid]:
                 yield _folded(cell(name)).isin(*map(sql.text, chosen))
 
     order = sql.column(columns.order) if columns.order else exp.cast(exp.null(), "INT")
@@ -129,7 +124,13 @@ def _steps(
             amount = _filled("COALESCE($amount, 0)", amount=amount)
     else:
         amount = sql.column(str(columns.quantity)) * sql.column(str(columns.price))
-    cancelled = [_is_written(cell(columns.cancelled))] if columns.cancelled else []
+    cancelled = [
+        *has_status(unpaid=False),
+        *([_is_written(cell(columns.cancelled))] if columns.cancelled else []),
+    ]
+    voids = [(test, sql.text("cancelled")) for test in cancelled]
+    voids += [(test, sql.text("unpaid")) for test in has_status(unpaid=True)]
+    wanted = _wanted(model)
     refund = (
         _filled("ABS(COALESCE($refund, 0))", refund=sql.column(columns.refund)) if columns.refund else None
     )
@@ -142,9 +143,10 @@ def _steps(
             date=cell(columns.date),
             amount=amount,
             refund=refund or sql.number(0),
-            unpaid=_any_of(list(has_status(unpaid=True))),
-            cancelled=_any_of([*has_status(unpaid=False), *cancelled]),
-            wanted=exp.and_(*_wanted(model) or ["1 = 1"]),
+            void=sql.first_match(voids, sql.text("")),
+            wanted=sql.first_match([(exp.and_(*wanted), sql.number(1))], sql.number(0))
+            if wanted
+            else sql.number(1),
             source=source,
         ),
     )
@@ -154,9 +156,15 @@ def _steps(
         day = sql.text(parse_day(as_of, "as_of").isoformat())
         yield "rfm_day", _filled("SELECT CAST($day AS DATE) AS as_of", day=day)
 
-    nobody = map(sql.text, dict.fromkeys(["", *map(str.lower, columns.guests)]))
+    nobody = map(sql.text, dict.fromkeys([*NO_ID, *map(str.lower, columns.guests)]))
     counted = _filled(_COUNTED, is_customer=_folded(exp.column("customer", "l")).isin(*nobody).not_())
-    yield "rfm_counted", counted.where(_filled(_NOT_VOID)) if columns.void or cancelled else counted
+    if voids:
+        for alias, key, match in (("o", "order_id", "l.order_id"), ("a", "amount", "-l.amount")):
+            credits = _filled(_CREDITS, key=exp.column(key)).subquery(alias)
+            same = f"{alias}.customer = l.customer AND {alias}.{key} = {match}"
+            counted = counted.join(credits, on=same, join_type="left")
+        counted = counted.where(_filled(_NOT_VOID))
+    yield "rfm_counted", counted
     if columns.order_totals:
         yield "rfm_once", _filled(_TOTALS_ONCE)
     window = sql.number(model.window_days or 0)
@@ -175,7 +183,7 @@ def _wanted(model: RFMModel) -> list[Any]:
             return exp.cast(sql.column(name), "DOUBLE").eq(sql.number(value))
         return _folded(sql.column(name)).eq(sql.text(str(value).strip().lower()))
 
-    return [_any_of([equals(name, value) for value in values]) for name, values in model.where.items()]
+    return [exp.or_(*(equals(name, value) for value in values)) for name, values in model.where.items()]
 
 
 def _filled(template: str, **trees: Any) -> Any:
@@ -192,7 +200,3 @@ def _folded(value: Any) -> Any:
 
 def _is_written(value: Any) -> Any:
     return _filled("COALESCE($value, '') <> ''", value=_folded(value))
-
-
-def _any_of(conditions: list[Any]) -> Any:
-    return exp.or_(*conditions or ["1 = 0"])

@@ -28,7 +28,7 @@ def unit_vectors(lat: ArrayLike, lon: ArrayLike) -> Floats:
 def lat_lon(vectors: Floats) -> tuple[Floats, Floats]:
     """Vectors of any length to degrees."""
     x, y, z = np.moveaxis(vectors, -1, 0)
-    return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
+    return np.degrees(np.arctan2(z, np.sqrt(x * x + y * y))), np.degrees(np.arctan2(y, x))
 
 
 def normalised(vectors: Floats) -> Floats:
@@ -50,14 +50,15 @@ def arc_km(chords: Floats) -> Floats:
 
 def distance_km(first: Floats, second: Floats) -> Floats:
     """Great-circle (haversine) distances between unit vectors, which broadcast."""
-    gap = first - second
-    return arc_km(np.sqrt(np.einsum("...i,...i", gap, gap)))
+    squares = (first[..., 0] - second[..., 0]) ** 2
+    for axis in (1, 2):
+        squares += (first[..., axis] - second[..., axis]) ** 2
+    return arc_km(np.sqrt(squares))
 
 
 def centres(vectors: Floats, weight: Floats, group: Indices) -> Floats:
     """The weighted centre, on the surface, of each group 0, 1, ... of points."""
-    sums = [np.bincount(group, vectors[:, axis] * weight) for axis in range(3)]
-    return normalised(np.stack(sums, axis=-1).astype(float, copy=False))
+    return normalised(np.array([np.bincount(group, axis * weight) for axis in vectors.T], float).T)
 
 
 def displaced(vectors: Floats, east_km: ArrayLike, north_km: ArrayLike) -> Floats:

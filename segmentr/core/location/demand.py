@@ -77,7 +77,8 @@ class Demand:
 
     def __getitem__(self, which: np.ndarray) -> Demand:
         """The points at a mask or at ascending positions."""
-        return Demand(self.vectors[which], self.weight[which], self.variance[which])
+        rows = np.flatnonzero(which) if which.dtype == bool else which
+        return Demand(self.vectors.T.take(rows, axis=1).T, self.weight[rows], self.variance[rows])
 
     def km_to(self, place: Places) -> Floats:
         """The distance from every point to one place."""

@@ -79,8 +79,6 @@ def choose(study: Study, n_sites: int, n_further: int = 0) -> Plan:
 
 def at_other_radii(study: Study, n_sites: int, factors: Sequence[float]) -> list[Places]:
     """A quick choice with the radius multiplied by each of `factors`."""
-    if factors and study.candidates is None and len(study.demand) > _MOST_POINTS_UNPOOLED:
-        study = replace(study, demand=study.demand.pooled(study.goal.radius_km * min(factors) / 8))
 
     def at(factor: float) -> Places:
         layout = lay_out(replace(study, goal=study.goal.scaled(factor)), n_sites)

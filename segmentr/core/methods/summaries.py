@@ -62,7 +62,8 @@ class BIRCH(_TwoStep):
 
     References
     ----------
-    Zhang, Ramakrishnan and Livny (1996), "BIRCH: an efficient data clustering method for very large databases".
+    Zhang, Ramakrishnan and Livny (1996), "BIRCH: an efficient data clustering method for very large
+    databases".
     """
 
     def __init__(

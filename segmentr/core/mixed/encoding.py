@@ -164,7 +164,7 @@ def _jobs(values: Floats, n_jobs: int | None) -> int | None:
 
 def _split_columns(X: Any) -> tuple[dict[Any, Any], bool]:
     """Each column's cells by name, and whether the names are the caller's and not mere positions."""
-    if hasattr(X, "to_pandas"):
+    if hasattr(X, "to_pandas"):  # Polars and Arrow.
         X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
         if X.empty:
@@ -201,7 +201,7 @@ def _matching_columns(X: Any, names: list[str | int]) -> list[Any]:
 def _positions(categorical: Any, names: list[Any]) -> set[int]:
     if categorical is None:
         return set()
-    chosen = [categorical] if np.isscalar(categorical) else list(categorical)
+    chosen: list[Any] = [categorical] if np.isscalar(categorical) else list(categorical)
     if chosen and all(isinstance(each, bool | np.bool_) for each in chosen):
         if len(chosen) != len(names):
             raise InputError(f"As a mask, categorical needs {len(names)} entries, not {len(chosen)}.")

@@ -22,17 +22,15 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
 
     n_clusters: int
     n_init: int
-    max_iter: int
     random_state: Any
     n_jobs: int | None
 
     def _check_counts(self) -> None:
         check_number("n_clusters", self.n_clusters, least=1, whole=True)
         check_number("n_init", self.n_init, least=1, whole=True)
-        check_number("max_iter", self.max_iter, least=0, whole=True)
 
     def _row_weights(self, sample_weight: ArrayLike | None, n_rows: int) -> Floats:
-        weights = np.ones(n_rows)
+        weights: Floats = np.ones(n_rows)
         if sample_weight is not None:
             weights = checked_weights(sample_weight, n_rows, "sample_weight", "row")
         if (counted := np.count_nonzero(weights)) < self.n_clusters:
@@ -60,7 +58,7 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Cluster
         self._columns = table.columns
         names = [column.name for column in table.columns]
         self.n_features_in_, self._n_features_out = len(names), self.n_clusters
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, dtype=object)
 

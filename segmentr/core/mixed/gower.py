@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -139,7 +139,9 @@ def gower_matrix(
 
 def nearest_of(distances: Floats) -> Indices:
     """For each column of `distances`, the first row that ties for the least."""
-    return (distances <= distances.min(axis=0) + TIE).argmax(axis=0).astype(np.int32)
+    least = distances.min(axis=0)
+    # Where the distances are themselves tiny, so is the margin for a tie.
+    return (distances <= least + np.minimum(TIE, least * TIE**0.5)).argmax(axis=0).astype(np.int32)
 
 
 @kernel
@@ -155,14 +157,18 @@ def _fill(
     right: int,
 ) -> None:
     # Constants of the arrays' own type keep single precision from widening to double.
-    zero, one = out.dtype.type(0), out.dtype.type(1)
-    sums, shared = np.empty(_TILE, out.dtype), np.empty(_TILE, out.dtype)
+    zero: Any = out.dtype.type(0)
+    one: Any = out.dtype.type(1)
+    shared = np.empty(_TILE, out.dtype)
     last = len(weights) - 1
     for start in range(left, right, _TILE):
         width = min(_TILE, right - start)
         for row in range(top, bottom):
+            sums = out[row, start:]
             for i in range(width):
-                sums[i] = shared[i] = zero
+                sums[i] = zero
+            for i in range(width if gappy else 0):
+                shared[i] = zero
             # Four columns a pass, so that the running sums are read and written a quarter as often.
             for a in range(0, last + 1, 4):
                 b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
@@ -174,15 +180,19 @@ def _fill(
                     for i in range(width):
                         ga, gb, gc, gd = xa - ya[i], xb - yb[i], xc - yc[i], xd - yd[i]
                         ka, kb, kc, kd = _known(ga, wa), _known(gb, wb), _known(gc, wc), _known(gd, wd)
-                        sums[i] += _capped(ga, ka) + _capped(gb, kb) + _capped(gc, kc) + _capped(gd, kd)
-                        shared[i] += ka + kb + kc + kd
+                        sums[i] += (_capped(ga, ka) + _capped(gb, kb)) + (_capped(gc, kc) + _capped(gd, kd))
+                        shared[i] += (ka + kb) + (kc + kd)
                 else:
                     for i in range(width):
                         ga, gb, gc, gd = xa - ya[i], xb - yb[i], xc - yc[i], xd - yd[i]
-                        sums[i] += _capped(ga, wa) + _capped(gb, wb) + _capped(gc, wc) + _capped(gd, wd)
-            line = out[row, start:]
-            for i in range(width):
-                line[i] = _capped(sums[i] / shared[i] if gappy else sums[i], one)
+                        part = (_capped(ga, wa) + _capped(gb, wb)) + (_capped(gc, wc) + _capped(gd, wd))
+                        # Rounded weights can add up to a shade over 1.
+                        total = sums[i] + part
+                        sums[i] = total if total < one else one
+            if gappy:
+                for i in range(width):
+                    # With no column in common this is 0 / 0, which comes out as 1.
+                    sums[i] = _capped(sums[i] / shared[i], one)
 
 
 @kernel

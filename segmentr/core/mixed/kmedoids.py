@@ -11,8 +11,8 @@ from segmentr.core.mixed.centres import Centres
 from segmentr.core.mixed.encoding import Categorical, Encoded, FeatureWeights, Floats, Indices, Table, encode
 from segmentr.core.mixed.estimator import CentreClusterer
 from segmentr.core.mixed.gower import GowerRows, gower_rows, nearest_of
-from segmentr.core.mixed.medoid_search import find_medoids
-from segmentr.core.mixed.spaces import MatrixRows, PointRows, Space
+from segmentr.core.mixed.medoid_search import Medoids, find_medoids, settle
+from segmentr.core.mixed.spaces import DemandingRows, MatrixRows, PointRows, Space
 from segmentr.core.mixed.starts import TooFewDistinctRows
 from segmentr.errors import InputError
 
@@ -31,8 +31,10 @@ class KMedoids(CentreClusterer):
         "cosine", "mahalanobis" and "haversine". With "precomputed", `X` is a square matrix of distances.
     n_init : int, default 4
         Starts, of which the best is kept. Try 10 or more for many clusters with little to separate them.
-    max_iter : int, default 100
-        The most passes over the rows in one start, and in the refinement.
+    complete_medoids : bool, default False
+        Under Gower distance the least loss goes to medoids with many missing cells, which describe their
+        clusters poorly. True chooses medoids that know what their rows know, at a higher loss.
+        Set it whenever cells are missing; it changes nothing in a complete table.
     feature_weights : dict or array of shape (n_columns,), optional
         Each column's weight, 1 unless given. 0 leaves it out; 2 counts it twice.
     random_state : int or RandomState, optional
@@ -57,7 +59,7 @@ class KMedoids(CentreClusterer):
         metric: str = "gower",
         *,
         n_init: int = 4,
-        max_iter: int = 100,
+        complete_medoids: bool = False,
         feature_weights: FeatureWeights = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
@@ -65,7 +67,7 @@ class KMedoids(CentreClusterer):
         self.n_clusters = n_clusters
         self.metric = metric
         self.n_init = n_init
-        self.max_iter = max_iter
+        self.complete_medoids = complete_medoids
         self.feature_weights = feature_weights
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -104,15 +106,7 @@ class KMedoids(CentreClusterer):
         weights = self._row_weights(sample_weight, space.n_rows)
         counted = np.flatnonzero(weights)
         try:
-            found = find_medoids(
-                space if weights.all() else space.take(counted),
-                weights[counted],
-                self.n_clusters,
-                self.max_iter,
-                self.n_init,
-                self._generator(),
-                self.n_jobs,
-            )
+            found = self._search(space if weights.all() else space.take(counted), weights[counted])
         except TooFewDistinctRows:
             raise self._too_few_distinct_rows() from None
         self.medoid_indices_, self.labels_, self.inertia_ = counted[found.rows], found.labels, found.loss
@@ -134,6 +128,13 @@ class KMedoids(CentreClusterer):
     def predict(self, X: Table) -> Indices:
         """Each row's nearest medoid. A frame's columns are found by name, and any others ignored."""
         return nearest_of(self._distances(X))
+
+    def _search(self, space: Space, weights: Floats) -> Medoids:
+        options = self.n_clusters, self.n_init, self._generator(), self.n_jobs
+        if self.complete_medoids and isinstance(space, GowerRows) and space.gappy.any():
+            chosen = find_medoids(DemandingRows(space), weights, *options)
+            return settle(space, weights, chosen.rows, self.n_jobs)
+        return find_medoids(space, weights, *options)
 
     def _distances(self, X: Table) -> Floats:
         check_is_fitted(self, "labels_")

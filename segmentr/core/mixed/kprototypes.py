@@ -151,6 +151,7 @@ class KPrototypes(CentreClusterer):
 
     def _check_options(self) -> None:
         self._check_counts()
+        check_number("max_iter", self.max_iter, least=0, whole=True)
         if self.gamma is not None:
             check_number("gamma", self.gamma, least=0)
         if isinstance(self.init, str) and self.init.lower() not in SEEDINGS:

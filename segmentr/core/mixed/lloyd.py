@@ -106,7 +106,7 @@ def converge(
         if not sizes.all():
             # The worst-served row founds the empty cluster. The cost falls each time, so this ends.
             assign_every_row()
-            worst = costs.argmax(keepdims=True)
+            worst = costs.argmax(axis=0, keepdims=True)
             if not costs[worst[0]]:
                 raise TooFewDistinctRows
             centres[sizes.argmin()] = rows_as_centres(values, worst, centres[labels[worst]])[0]

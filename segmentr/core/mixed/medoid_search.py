@@ -6,22 +6,26 @@ import numpy as np
 
 from segmentr.core.mixed.encoding import Floats, Indices
 from segmentr.core.mixed.gower import GowerRows, nearest_of
-from segmentr.core.mixed.silhouette import DistanceTotals
 from segmentr.core.mixed.spaces import Space
 from segmentr.core.mixed.starts import TooFewDistinctRows, draw
 from segmentr.core.mixed.swaps import SwapSearch
+from segmentr.core.mixed.totals import DistanceTotals
 from segmentr.core.threads import in_threads, spans
 
 # Swaps need every distance at hand: 144 MB at this many rows.
 MOST_SWAP_ROWS = 6_000
+# Below this many rows a whole search takes about as long as starting threads.
+_THREADED_ROWS = 700
 # Rows drawn for each start on a larger table.
 _SAMPLE_ROWS = 3_000
 # Distances held at once by one task: 4 MB.
 _TASK_DISTANCES = 500_000
 # Each pattern of missing cells costs the exact medoid one more sweep; past this many a shortlist is quicker.
 _MOST_EXACT_PATTERNS = 4
-# The shortlist: the members nearest the medoid are scored on a sample, and the best of them on every member.
-_SHORTLISTED, _FINALISTS = 1_000, 32
+# Members nearest the medoid are scored on a sample. The best few, and the nearest few, then meet all members.
+_SHORTLISTED, _FINALISTS = 1_000, 16
+# Refinement usually ends within five rounds; later ones gain next to nothing.
+_MOST_REFINEMENTS = 20
 
 
 class Medoids(NamedTuple):
@@ -37,32 +41,33 @@ def find_medoids(
     space: Space,
     row_weights: Floats,
     k: int,
-    max_iter: int,
     n_init: int,
     rng: np.random.Generator,
     n_jobs: int | None,
 ) -> Medoids:
     """The best of `n_init` starts."""
     starts = rng.spawn(n_init)
+    if space.n_rows < _THREADED_ROWS:
+        n_jobs = 1
     if space.n_rows <= MOST_SWAP_ROWS:
         search = SwapSearch(space, row_weights, rng, n_jobs)
-        runs = in_threads(lambda own: search.run(k, max_iter, own), starts, n_jobs)
-        return _settle(space, row_weights, min(runs, key=lambda run: run[0])[1], n_jobs)
+        runs = in_threads(lambda own: search.run(k, own), starts, n_jobs)
+        return settle(space, row_weights, min(runs, key=lambda run: run[0])[1], n_jobs)
 
     def start(rng: np.random.Generator) -> tuple[float, Indices]:
         drawn = np.concatenate(
             [draw(row_weights, _SAMPLE_ROWS, rng), rng.choice(space.n_rows, k, replace=False)]
         )
         sample, times = np.unique(drawn, return_counts=True)
-        _, chosen = SwapSearch(space.take(sample), times, rng, 1).run(k, max_iter, rng)
-        settled = _settle(space, row_weights, sample[chosen], 1)
+        _, chosen = SwapSearch(space.take(sample), times.astype(np.float64), rng, 1).run(k, rng)
+        settled = settle(space, row_weights, sample[chosen], 1)
         return settled.loss, settled.rows
 
     _, rows = min(in_threads(start, starts, n_jobs), key=lambda run: run[0])
-    return _refine(space, row_weights, _settle(space, row_weights, rows, n_jobs), max_iter, rng, n_jobs)
+    return _refine(space, row_weights, settle(space, row_weights, rows, n_jobs), rng, n_jobs)
 
 
-def _settle(space: Space, row_weights: Floats, rows: Indices, n_jobs: int | None) -> Medoids:
+def settle(space: Space, row_weights: Floats, rows: Indices, n_jobs: int | None) -> Medoids:
     """Give every row to its nearest medoid. A medoid that gets none gives way to the worst-served row."""
     labels, distances = np.empty(space.n_rows, np.int32), np.empty(space.n_rows)
 
@@ -84,7 +89,6 @@ def _refine(
     space: Space,
     row_weights: Floats,
     best: Medoids,
-    max_iter: int,
     rng: np.random.Generator,
     n_jobs: int | None,
 ) -> Medoids:
@@ -98,11 +102,11 @@ def _refine(
         better = totals.min() < (distances * weights).sum()
         return members[candidates[totals.argmin()]] if better else best.rows[cluster]
 
-    for _ in range(max_iter):
+    for _ in range(_MOST_REFINEMENTS):
         rows = np.array(in_threads(most_central, range(len(best.rows)), n_jobs))
         if (rows == best.rows).all():
             break
-        moved = _settle(space, row_weights, rows, n_jobs)
+        moved = settle(space, row_weights, rows, n_jobs)
         if moved.loss >= best.loss:
             break
         best = moved
@@ -114,16 +118,16 @@ def _member_totals(
 ) -> tuple[Indices, Floats]:
     """Members that may be the most central, and their summed distances to all members."""
     if isinstance(members, GowerRows):
-        totals = DistanceTotals(members, n_jobs=1)
+        totals = DistanceTotals(members, n_groups=1)
         if totals.n_patterns <= _MOST_EXACT_PATTERNS:
-            return np.arange(members.n_rows), totals.to_groups(np.zeros(members.n_rows, np.int64), weights)[
-                :, 0
-            ]
+            everyone = np.arange(members.n_rows)
+            return everyone, totals.prepare(n_jobs=1).to_group(everyone, weights)
     shortlist = np.argpartition(to_medoid, min(_SHORTLISTED, members.n_rows) - 1)[:_SHORTLISTED]
     sample = members.take(draw(weights, _SAMPLE_ROWS, rng))
-    finalists = shortlist[members.take(shortlist).distances(sample).sum(axis=1).argsort()[:_FINALISTS]]
+    rankings = members.take(shortlist).distances(sample).sum(axis=1), to_medoid[shortlist]
+    finalists = np.unique([shortlist[ranking.argsort()[:_FINALISTS]] for ranking in rankings])
     sums = np.zeros(len(finalists))
-    for span in spans(members.n_rows, _TASK_DISTANCES // _FINALISTS):
+    for span in spans(members.n_rows, _TASK_DISTANCES // len(finalists)):
         block = members.take(finalists).distances(members.take(np.arange(*span)))
         sums += np.einsum("fr,r->f", block, weights[slice(*span)])
     return finalists, sums

@@ -12,7 +12,6 @@ from segmentr.core.mixed.encoding import Floats
 from segmentr.core.mixed.lloyd import (
     Partition,
     Terms,
-    TooFewDistinctRows,
     converge,
     prototype_costs,
     rows_as_centres,
@@ -28,6 +27,8 @@ _SETTLED = 0.005
 _TRIALS = 4
 # Rounds of trials that a large table earns: on a sample they cost little beside the passes over all rows.
 _MOST_EXTRA_ROUNDS = 8
+# With fewer cell comparisons in a step than this, threads mostly wait for one another in Python.
+_THREADED_CELLS = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,8 @@ def find_prototypes(
 def _explore(
     problem: Problem, seed: Seeding, n_init: int, rounds: int, rng: Generator, n_jobs: int | None
 ) -> Floats:
+    if problem.values.size * problem.k < _THREADED_CELLS:
+        n_jobs = 1
     starts = in_threads(lambda own: problem.trial(seed(problem, own)), rng.spawn(n_init), n_jobs)
     starts.sort(key=lambda start: start.cost)
     best = starts[0]

@@ -28,19 +28,19 @@ class SwapSearch:
         quick = space.astype(np.float32) if isinstance(space, GowerRows) else space
 
         def fill(tile: int) -> None:
-            candidates = quick.take(self._candidates[tile])
-            if isinstance(quick, GowerRows):
-                quick.distances(candidates, out=self._tiles[tile])
+            rows, out = self._candidates[tile], self._tiles[tile]
+            if isinstance(quick, GowerRows):  # Symmetric, so it can be written in place.
+                quick.distances(quick.take(rows), out=out)
             else:
-                self._tiles[tile] = quick.distances(candidates)
+                out[:] = quick.take(rows).distances(quick).T
 
         in_threads(fill, range(n_tiles), n_jobs)
 
-    def run(self, k: int, max_passes: int, rng: np.random.Generator) -> tuple[float, Indices]:
+    def run(self, k: int, rng: np.random.Generator) -> tuple[float, Indices]:
         """From `k` random rows, swap until no swap helps. Returns a relative loss and the medoids."""
         medoids = rng.choice(len(self._weights), k, replace=False)
         near = np.ascontiguousarray(self._tiles[medoids // TILE, :, medoids % TILE])
-        loss = _swap(self._tiles, self._weights, medoids, near, max_passes)
+        loss = _swap(self._tiles, self._weights, medoids, near)
         return loss, self._candidates.flat[medoids]
 
 
@@ -63,16 +63,14 @@ def _rank(near: Floats, weights: Floats, nearest: Indices, first: Floats, second
 
 
 @kernel
-def _swap(tiles: Floats, weights: Floats, medoids: Indices, near: Floats, max_passes: int) -> float:
+def _swap(tiles: Floats, weights: Floats, medoids: Indices, near: Floats) -> float:
     n_tiles, n_rows, width = tiles.shape
     nearest = np.zeros(n_rows, np.int32)
     first, second = np.empty(n_rows, np.float32), np.empty(n_rows, np.float32)
     loss = _rank(near, weights, nearest, first, second)
-    visits = idle = 0
-    while idle < n_tiles and visits < max_passes * n_tiles:
-        tile = visits % n_tiles
-        visits += 1
-        idle += 1
+    tile, idle = -1, 0
+    while idle < n_tiles:
+        tile, idle = (tile + 1) % n_tiles, idle + 1
         # What the rows that prefer a candidate gain, and what a medoid's other rows lose if it goes.
         gained, lost = np.zeros(width, np.float32), np.zeros((len(medoids), width), np.float32)
         for row in range(n_rows):

@@ -34,15 +34,16 @@ def tie_rate(cells: Floats) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`terms` stacks, for `p` numeric columns, their values, whether they are known and their squares,
-    then an indicator for each category. It has one column per row of `table`.
+    """`terms` has a column for each row of a table. It stacks, for `p` numeric columns, their standardised
+    values, whether they are known and their squares, and then an indicator for each category.
 
-    `weights`, `floors` (least variances) and `smooth` have one entry per numeric column; `owners`
-    (the nominal column), `level_weights` and `shares` have one per category.
+    `means`, `deviations`, `weights`, `floors` (least variances) and `smooth` have one entry per numeric
+    column; `owners` (the nominal column), `level_weights` and `shares` have one per category.
     """
 
-    table: Encoded
     terms: Floats
+    means: Floats
+    deviations: Floats
     weights: Floats
     floors: Floats
     smooth: Floats
@@ -51,21 +52,25 @@ class Design:
     shares: Floats
 
     @classmethod
-    def of(cls, table: Encoded) -> Design:
+    def of(cls, table: Encoded, like: Design | None = None) -> Design:
+        """The design of `table`, standardised as `like` is, if given, so that one mixture fits both."""
         numbers, codes = split(table)
         nominal = [column for column in table.columns if column.kind == "nominal"]
         weights = np.array([column.weight for column in table.columns if column.kind != "nominal"])
         sizes = np.array([len(column.categories) for column in nominal], dtype=int)
         owners = np.repeat(np.arange(len(nominal)), sizes)
         indicators = codes[owners] == (np.arange(len(owners)) - (sizes.cumsum() - sizes)[owners])[:, None]
-        values, known = np.nan_to_num(numbers), ~np.isnan(numbers)
+        known = ~np.isnan(numbers)
+        means, deviations = (like.means, like.deviations) if like else _moments(numbers, known)
+        values = np.where(known, (numbers - means[:, None]) / deviations[:, None], 0)
         counts = indicators.sum(axis=1) + 0.5
         ties = np.array([tie_rate(cells) for cells in numbers])
         return cls(
-            table,
             np.concatenate([values, known, values**2, indicators], dtype=np.float32),
+            means,
+            deviations,
             weights,
-            (_LEAST_VARIANCE + (_TIE_WIDTH * ties) ** 2) * _moments(values, known)[1],
+            _LEAST_VARIANCE + (_TIE_WIDTH * ties) ** 2,
             # The factor would cancel the extra weight that a user gave a column.
             (ties < _COARSE) & (weights <= 1),
             owners,
@@ -88,8 +93,20 @@ class Design:
 
     def per_column(self, by_level: Floats) -> Floats:
         """For each category, the sum of `by_level` over its column's categories."""
-        starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
-        return np.add.reduceat(by_level, starts, axis=-1)[..., self.owners] if len(starts) else by_level
+        return (
+            np.add.reduceat(by_level, self._starts, axis=-1)[..., self.owners]
+            if len(self.owners)
+            else by_level
+        )
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        return np.flatnonzero(np.diff(self.owners, prepend=-1))
+
+    @cached_property
+    def imagined(self) -> Floats:
+        """One imagined row per category, shared out as in the whole table, which keeps shares above zero."""
+        return self.shares * np.bincount(self.owners)[self.owners]
 
     @cached_property
     def products(self) -> Floats:
@@ -100,8 +117,8 @@ class Design:
     @cached_property
     def stray_costs(self) -> Floats:
         """Each row's cost in a wide cloud with no structure."""
-        means, variances = _moments(self.terms[: self.p], self.terms[self.p : 2 * self.p])
-        return self.costs(means[None], _STRAY_WIDTH**2 * variances[None], self.shares[None])[0]
+        centres = np.zeros((1, self.p))
+        return self.costs(centres, centres + _STRAY_WIDTH**2, self.shares[None])[0]
 
     def costs(self, centres: Floats, variances: Floats, shares: Floats) -> Floats:
         """Of shape (k, n_rows): minus twice the weighted log-likelihood of independent columns."""
@@ -111,8 +128,8 @@ class Design:
         return np.concatenate(slopes, axis=1, dtype=np.float32) @ self.terms
 
 
-def _moments(values: Floats, known: Floats) -> tuple[Floats, Floats]:
+def _moments(numbers: Floats, known: np.ndarray) -> tuple[Floats, Floats]:
     counts = np.maximum(known.sum(axis=1), 1)
-    means = values.sum(axis=1) / counts
-    variances = (values**2).sum(axis=1) / counts - means**2
-    return means, np.where(variances > 1e-9, variances, 1.0)
+    means = numbers.sum(axis=1, where=known) / counts
+    deviations = np.sqrt(((numbers - means[:, None]) ** 2).sum(axis=1, where=known) / counts)
+    return means, np.where(deviations > 1e-12 * np.abs(means), deviations, 1.0)

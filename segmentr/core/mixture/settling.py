@@ -63,7 +63,9 @@ class Mixture:
     def frozen(self) -> Prototypes:
         sizes, centres, variances, shares, loadings = self.parameters
         design = self.design
-        by_column = (centres, design.weights / variances, design.weights * np.log(variances))
+        centres, loadings = design.means + centres * design.deviations, loadings * design.deviations
+        precisions = design.weights / variances / design.deviations**2
+        by_column = (centres, precisions, design.weights * np.log(variances))
         numbers = zip(*(as_rows(each.T) for each in by_column), loadings.tolist(), strict=True)
         costs = -2 * design.level_weights * np.log(shares)
         return Prototypes(
@@ -148,8 +150,7 @@ def _estimate(design: Design, memberships: Floats, factor: tuple[Floats, Floats]
 
     own = _OWN_VARIANCE * counts / (counts + _ROWS_FOR_OWN_VARIANCE)
     variances = own * np.maximum(scatter / counts, design.floors) + (1 - own) * pooled(scatter)
-    # One imagined row per category, shared out as in the whole table, keeps every share above zero.
-    levels = sums[:, 3 * p :] + design.shares * np.bincount(design.owners)[design.owners]
+    levels = sums[:, 3 * p :] + design.imagined
     return Parameters(sizes, centres, variances, levels / design.per_column(levels), loadings)
 
 

@@ -210,7 +210,7 @@ class Remote(Backend):
         numbers = {part: table.numbers(named[part]) for part in _NUMBERS if part in named}
         typed = {part: table.text(column) for part, column in named.items() if part.startswith(_TEXTS)}
         typed |= {
-            "wanted": table.wanted(),
+            "wanted": table.wanted,
             "customer": table.ids(columns.customer),
             "order": table.ids(columns.order) if columns.order else nw.lit(None, nw.String),
             "day": table.days(columns.date).cast(nw.Int32),

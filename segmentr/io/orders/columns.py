@@ -104,7 +104,7 @@ def find_columns(
 
     A status that `where=` names is the user's to judge, and is left alone.
     """
-    filtered = [cells.resolve(name) for name in cells._where or ()]
+    filtered = filtered_columns(cells)
     wanted = _as_before(cells, given, like)
     found = {role: cells.find(role, wanted[role.option]) for role in (CUSTOMER, DATE)}
     found |= _money(cells, wanted)
@@ -128,7 +128,11 @@ def find_columns(
         void={column: () for column in judged if column not in filtered},
     )
     columns = replace(columns, guests=_guests(cells, columns.customer))
-    return replace(columns, from_first_line=_on_one_line(cells.sample, columns)), choices
+    return replace(columns, from_first_line=_on_one_line(cells.sample, columns, filtered)), choices
+
+
+def filtered_columns(cells: Cells) -> list[str]:
+    return [cells.resolve(name) for name in cells.where or ()]
 
 
 def _as_before(
@@ -190,9 +194,9 @@ def _guests(cells: Cells, customer: str) -> tuple[str, ...]:
     return tuple(ids.filter(pc.is_in(pc.utf8_lower(ids), pa.array(guests))).to_pylist())
 
 
-def _on_one_line(sample: pa.Table, columns: OrderColumns) -> tuple[str, ...]:
+def _on_one_line(sample: pa.Table, columns: OrderColumns, filtered: list[str]) -> tuple[str, ...]:
     """The columns that, as in Shopify's export, are filled in on just one line of each longer order."""
-    parts = [columns.customer, columns.date, columns.amount, columns.cancelled, *columns.void]
+    parts = [columns.customer, columns.date, columns.amount, columns.cancelled, *columns.void, *filtered]
     written = {column: _is_written(sample[column]) for column in parts if column}
     gappy = [column for column, cells in written.items() if not pc.all(cells).as_py()]
     if columns.order is None or not gappy:

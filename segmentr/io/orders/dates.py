@@ -69,4 +69,7 @@ def _days_before_strays(days: NDArray[np.int64], rows: NDArray[np.int64], rules:
     longest_before = np.maximum.accumulate(np.append(0, gaps))[:-1]
     far = np.any([(gaps > rule.gap_days) & (share_beyond <= rule.share) for rule in rules], axis=0)
     breaks = np.flatnonzero(far & (gaps > _UNUSUAL_GAP * longest_before))
-    return int(breaks[0]) + 1 if len(breaks) else len(days)
+    if not len(breaks):
+        return len(days)
+    # Without the farthest strays, nearer ones may stand out.
+    return _days_before_strays(days[: breaks[0] + 1], rows[: breaks[0] + 1], rules)

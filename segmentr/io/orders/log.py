@@ -119,17 +119,10 @@ class OrderLog:
         return _as_frame(table)
 
     def lazy_customers(self, window_days: int | None = None) -> Lazy:
-        """The figures of `customers`, left in the engine. `tenure` is the days since the first purchase."""
+        """The figures of `customers`, left in the engine, with dates as day numbers and `tenure` in days."""
         as_of = self._screened.as_of
         everyone = figures.per_customer(self._lines, as_of, self._window(as_of, window_days))
-        return everyone.drop_nulls("last_purchase").select(
-            "customer",
-            "recency",
-            "frequency",
-            "monetary",
-            "purchases",
-            tenure=as_of - nw.col("first_purchase"),
-        )
+        return everyone.drop_nulls("last_purchase").with_columns(tenure=as_of - nw.col("first_purchase"))
 
     def days(self, known_on: date | None = None) -> CustomerDays:
         """Each customer's purchases and net amount, day by day. It is computed on the first call.

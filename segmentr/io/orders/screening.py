@@ -12,7 +12,7 @@ from segmentr.errors import InputError
 from segmentr.io.cells import WHERE_REASON
 from segmentr.io.engines import Lazy
 from segmentr.io.orders.backends import Backend
-from segmentr.io.orders.columns import OrderColumns
+from segmentr.io.orders.columns import OrderColumns, filtered_columns
 from segmentr.io.orders.dates import believable_span, day_date
 from segmentr.io.orders.figures import amount, day
 from segmentr.io.orders.statuses import void_kind, void_values
@@ -52,7 +52,7 @@ class Screened:
 def screen(backend: Backend, lines: Lazy, columns: OrderColumns, as_of: int | None) -> Screened:
     """Give each of the typed `lines` the first reason that it has to be set aside, if any."""
     if columns.from_first_line:
-        lines = backend.keep(_filled_within_orders(lines, columns))
+        lines = backend.keep(_filled_within_orders(lines, columns, filtered_columns(backend.cells)))
     texts = [*columns.statuses(), *(["currency"] if columns.currency else [])]
     survey = lines.filter("wanted").group_by("day", *texts).agg(rows=nw.len()).collect("pyarrow").to_pandas()
     if survey.empty:
@@ -93,7 +93,7 @@ def _any(lines: Lazy) -> bool:
     return len(lines.select("day").head(1).collect("pyarrow")) > 0
 
 
-def _filled_within_orders(lines: Lazy, columns: OrderColumns) -> Lazy:
+def _filled_within_orders(lines: Lazy, columns: OrderColumns, filtered: list[str]) -> Lazy:
     """Give every line its order's customer, day and status. The order's total stays on its one line."""
     names = {"date": "day"}
     parts = [
@@ -101,12 +101,13 @@ def _filled_within_orders(lines: Lazy, columns: OrderColumns) -> Lazy:
         for part, column in columns.named().items()
         if column in columns.from_first_line and part != "order"
     ]
+    if filtered and {*filtered} <= {*columns.from_first_line}:
+        parts.append("wanted")
     orders = lines.group_by("order").agg(nw.col(part).max().alias(f"order_{part}") for part in parts)
     filled = {part: nw.coalesce(part, f"order_{part}") for part in parts}
     if "amount" in parts:
         filled["amount"] = nw.coalesce("amount", nw.col("order_amount") * 0)
-    if "cancelled" in parts:
-        filled["cancelled"] = nw.col("order_cancelled")
+    filled |= {flag: nw.col(f"order_{flag}") for flag in ("cancelled", "wanted") if flag in parts}
     return lines.join(orders, on="order", how="left").with_columns(**filled).select(lines.columns)
 
 

@@ -38,9 +38,10 @@ _FINAL_ROWS = 30_000
 _FEWEST_FOR_MIXTURE = 30
 _FINAL_ROUNDS = 3
 # One more segment must gain more than its parameters would by chance (about 1 / rows each), and a
-# share of the whole gain besides; past `_USABLE` segments it must gain more still.
+# share of the whole gain besides. The share rises with the segments' overlap, since a continuum can be
+# cut ever finer; and past `_USABLE` segments the price rises again.
 _CHANCE_GAIN = 1.25
-_LEAST_GAIN, _SHARE_OF_GAIN = 0.02, 0.03
+_LEAST_GAIN, _SHARE_OF_GAIN, _SHARE_PER_DOUBT = 0.02, 0.02, 0.35
 _USABLE, _SURCHARGE = 6, 0.04
 # The search ends this many steps after its best k.
 _PATIENCE = 3
@@ -69,7 +70,11 @@ def group_automatically(prepared: Prepared, k: int | None) -> Grouping:
         return _slices(prepared, search, None, evidence)
     final = mixture
     if len(prepared.order) > len(search.table):
-        final = settle(weigh(Design.of(encoded(prepared, prepared.sample(_FINAL_ROWS))), mixture.parameters))
+        final = settle(
+            weigh(
+                Design.of(encoded(prepared, prepared.sample(_FINAL_ROWS)), search.design), mixture.parameters
+            )
+        )
     prototypes = final.frozen()
     labels = _assigned(prototypes, search.table)
     label = msg("Prototypes with learnt weights")
@@ -111,7 +116,8 @@ def _scored(search: Search, mixtures: dict[int, Mixture]) -> pd.DataFrame:
     ks = np.array(list(mixtures))
     gains = np.array([search.gain(mixture) for mixture in mixtures.values()])
     shares = np.array([smallest_share(mixture.labels, k) for k, mixture in mixtures.items()])
-    price = _chance_gain(search) + max(_LEAST_GAIN, _SHARE_OF_GAIN * gains.max())
+    share = _SHARE_OF_GAIN + _SHARE_PER_DOUBT * np.median([mixture.doubt for mixture in mixtures.values()])
+    price = _chance_gain(search) + max(_LEAST_GAIN, share * gains.max())
     scores = gains - price * (ks - 1) - _SURCHARGE * np.maximum(ks - _USABLE, 0)
     columns = {"separation": gains, "smallest_share": shares, "score": _unless_tiny(scores, shares)}
     return pd.DataFrame(columns, pd.Index(ks, name="k"))

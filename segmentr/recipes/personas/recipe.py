@@ -23,7 +23,8 @@ from segmentr.io.sources import ReadOptions, Source
 from segmentr.io.table import Table
 from segmentr.messages import msg, plural
 from segmentr.preparation.customers import Columns, Kinds, read_customers
-from segmentr.preparation.space import Prepared, prepare
+from segmentr.preparation.numeric import prepare_scaled
+from segmentr.preparation.space import Prepared
 from segmentr.profiling.segments import Profile, profile_segments
 from segmentr.recipes.personas.automatic import group_automatically
 from segmentr.recipes.personas.earlier import earlier_model, kept_names, saved_segments
@@ -51,6 +52,7 @@ def personas(
     algorithm: Any = "auto",
     distance: str | None = None,
     algorithm_options: Mapping[str, Any] | None = None,
+    scale: str = "auto",
     kinds: Kinds | None = None,
     as_of: str | dt.date | None = None,
     column_labels: Mapping[str, str] | None = None,
@@ -84,6 +86,8 @@ def personas(
         For a named algorithm: "gower", "euclidean", "manhattan", "cosine", "mahalanobis"...
     algorithm_options : mapping, optional
         Parameters of a named algorithm, such as ``{"eps": 0.3}`` or ``{"height": 2}``.
+    scale : {"auto", "zscore", "minmax", "robust", "none"}, default "auto"
+        "auto" shortens long tails and caps extremes before it standardises. The others do only what they say.
     kinds : mapping, optional
         What a column is, where the receipt shows a wrong guess: "number", "category", "date", "birth",
         "ignore", or a list of its values from lowest to highest.
@@ -119,7 +123,7 @@ def personas(
         _check_rows(len(table), size)
         # Products this small gain nothing from threads, and repeat exactly without them.
         with threadpool_limits(1, "blas"):
-            prepared = prepare(customers, feature_weights)
+            prepared = prepare_scaled(customers, feature_weights, scale, distance)
             _check_variety(prepared, size)
             step("Finding the segments")
             if is_auto:

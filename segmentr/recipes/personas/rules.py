@@ -19,6 +19,8 @@ from segmentr.profiling.report.document import SMALLEST_GROUP
 _DEPTH = 4
 _RULES_PER_SEGMENT = 2
 _SMALLEST_RULE = 0.01
+# A split that tells less than this per customer adds a rule that nobody would use.
+_LEAST_BITS = 0.03
 # Every third customer is held out.
 _HELD_OUT = 3
 
@@ -98,7 +100,9 @@ def find_rules(natural: pd.DataFrame, space: Space, labels: Labels) -> Rules | N
         return None
     inputs = list(_inputs(natural, space))
     tree = DecisionTreeClassifier(
+        criterion="entropy",
         max_depth=_DEPTH,
+        min_impurity_decrease=_LEAST_BITS,
         max_leaf_nodes=_RULES_PER_SEGMENT * len(np.unique(labels)) + 1,
         min_samples_leaf=max(SMALLEST_GROUP, round(_SMALLEST_RULE * len(labels))),
         random_state=0,

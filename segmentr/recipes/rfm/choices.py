@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from segmentr.io.orders import COMEBACK_DAYS
 from segmentr.io.receipt import Choice, Receipt
 from segmentr.messages import Text, msg, plural
-from segmentr.recipes.rfm.cycle import LOST_CYCLES, ONE_TIME, REPEAT, RISK_CYCLES, Pace, WriteOff
+from segmentr.recipes.rfm.cycle import (
+    LOST_CYCLES,
+    ONE_TIME_COMEBACK,
+    REPEAT_COMEBACK,
+    UNTESTED_LOST_DAYS,
+    Pace,
+)
 from segmentr.recipes.rfm.fitting import Fit, Plan
 
 
@@ -42,29 +48,29 @@ def _pace_choices(pace: Pace, *, has_dates: bool) -> Iterator[Choice]:
         return
     reason = msg(
         "The median of repeat buyers' average gaps. Customers are overdue after {active:count} days "
-        "and at risk after {cycles:count} times that.",
+        "and at risk after {risk:count}.",
         active=pace.active_days,
-        cycles=RISK_CYCLES,
+        risk=pace.risk_days,
     )
     yield Choice(msg("Purchase cycle"), _days(pace.cycle_days), reason, "rules")
     least = LOST_CYCLES * pace.active_days
-    yield _lost(msg("One-time buyers count as Lost"), pace.lost_one_time_days, least, ONE_TIME)
-    yield _lost(msg("Repeat buyers count as Lost"), pace.lost_repeat_days, least, REPEAT)
+    yield _lost(msg("One-time buyers count as Lost"), pace.lost_one_time_days, least, ONE_TIME_COMEBACK)
+    yield _lost(msg("Repeat buyers count as Lost"), pace.lost_repeat_days, least, REPEAT_COMEBACK)
 
 
-def _lost(subject: Text, days: int | None, least: int, bar: WriteOff) -> Choice:
+def _lost(subject: Text, days: int | None, least: int, bar: float) -> Choice:
     if days is None:
         reason = msg(
-            "However long they had been silent, over {bar:percent} bought again in the last {recent:count} days.",
-            bar=bar.comeback,
+            "The log shows no silence after which under {bar:percent} bought within {recent:count} days.",
+            bar=bar,
             recent=COMEBACK_DAYS,
         )
         return Choice(subject, msg("Never"), reason, "rules")
     reason = msg(
         "The shortest silence, of {least:count} days or more, after which under {bar:percent} bought again; "
-        "or at least {untested:count} days where the log has too few such customers to tell.",
+        "or {untested:count} days where the log has too few such customers to tell.",
         least=least,
-        bar=bar.comeback,
-        untested=bar.days,
+        bar=bar,
+        untested=max(least, UNTESTED_LOST_DAYS),
     )
     return Choice(subject, msg("After {days:count} days of silence", days=days), reason, "rules")

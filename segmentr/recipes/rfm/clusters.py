@@ -90,7 +90,8 @@ def cluster_scheme(customers: pd.DataFrame, k: int | str, algorithm: Any) -> tup
         centres.append(Centre(name, tuple(position.tolist()), weights))
     nearest = means.index[np.argmin([centre.distance(logs) for centre in centres], axis=0)]
     agreement = msg(
-        "Each customer joins the nearest cluster centre, which agrees with the clustering for {share:percent}.",
+        "Each customer joins the nearest cluster centre, which agrees with the clustering for "
+        "{share:percent}.",
         share=float(np.mean(nearest == found.labels)),
     )
     names = tuple(centre.segment for centre in centres)

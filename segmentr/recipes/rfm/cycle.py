@@ -14,26 +14,18 @@ from segmentr.scoring.rfm import active_days, day_numbers
 
 # Even for daily shoppers, a fortnight away is a holiday rather than a warning.
 _SHORTEST_STEP_DAYS = 14
-#: Silent for this many purchase cycles, a customer is at risk, and then may be lost.
-RISK_CYCLES, LOST_CYCLES = 2, 3
+# Silent for this many purchase cycles, a customer is at risk, and then may be lost.
+_RISK_CYCLES, LOST_CYCLES = 2, 3
 # "New" lasts one cycle, within what people would call new.
 _NEW_DAYS = (30, 90)
 # In a young log everyone's first purchase is recent, so only its last quarter counts as new.
 _NEW_SHARE_OF_LOG = 0.25
 # Fewer customers than this say too little about how many come back.
 _LEAST_EVIDENCE = 30
-
-
-@dataclass(frozen=True)
-class WriteOff:
-    """A group is lost once under `comeback` of those as silent bought again, or untested, after `days`."""
-
-    comeback: float
-    days: int
-
-
-# It takes stronger evidence to write off a customer who has come back before.
-ONE_TIME, REPEAT = WriteOff(1 / 3, 180), WriteOff(1 / 5, 365)
+#: A group is lost once fewer than this share come back. It takes more to write off a repeat buyer.
+ONE_TIME_COMEBACK, REPEAT_COMEBACK = 1 / 3, 1 / 5
+#: Where the log cannot show who comes back, nobody is lost in under half a year.
+UNTESTED_LOST_DAYS = 180
 
 
 @dataclass(frozen=True)
@@ -66,10 +58,12 @@ def pace_of_log(customers: pd.DataFrame, span_days: int) -> Pace:
     one_time = (earlier == day_numbers(customers["first_purchase"]))[known]
     as_of = day_numbers(customers["last_purchase"].iloc[:1])[0] + recency[0]
     silence, came_back = as_of - COMEBACK_DAYS - earlier[known], recency[known] < COMEBACK_DAYS
-    lost_one_time = _lost_after(silence[one_time], came_back[one_time], LOST_CYCLES * step, ONE_TIME)
-    lost_repeat = _lost_after(silence[~one_time], came_back[~one_time], LOST_CYCLES * step, REPEAT)
+    lost_one_time, lost_repeat = (
+        _lost_after(silence, came_back, group, LOST_CYCLES * step, bar)
+        for group, bar in ((one_time, ONE_TIME_COMEBACK), (~one_time, REPEAT_COMEBACK))
+    )
     new_days = int(min(np.clip(step, *_NEW_DAYS), _NEW_SHARE_OF_LOG * span_days))
-    return Pace(cycle, step, RISK_CYCLES * step, lost_one_time, lost_repeat, new_days)
+    return Pace(cycle, step, _RISK_CYCLES * step, lost_one_time, lost_repeat, new_days)
 
 
 def pace_of_table(customers: pd.DataFrame) -> Pace:
@@ -79,22 +73,24 @@ def pace_of_table(customers: pd.DataFrame) -> Pace:
 
 
 def _lost_after(
-    silence: NDArray[np.int64], came_back: NDArray[np.bool_], least: int, bar: WriteOff
+    silence: NDArray[np.int64], came_back: NDArray[np.bool_], group: NDArray[np.bool_], least: int, bar: float
 ) -> int | None:
-    """The shortest silence, from `least` days up, after which few enough customers came back."""
+    """The shortest silence, from `least` days up, after which under `bar` of `group` came back."""
+    long_silent = silence > least
+    evidence = long_silent & group
+    if evidence.sum() < _LEAST_EVIDENCE:
+        others_return = long_silent.sum() >= _LEAST_EVIDENCE and came_back[long_silent].mean() >= bar
+        return None if others_return else max(least, UNTESTED_LOST_DAYS)
     # Element d counts those silent for more than d days.
     silent, returned = (
-        np.append(np.bincount(silence, weights, least + 1)[::-1].cumsum()[::-1][1:], 0)
-        for weights in (None, came_back)
+        np.append(np.bincount(silence[evidence], weights)[::-1].cumsum()[::-1][1:], 0)
+        for weights in (None, came_back[evidence])
     )
-    if silent[least] < _LEAST_EVIDENCE:
-        return max(least, bar.days)
-    for days in range(least, len(silent), least // (2 * LOST_CYCLES)):
-        if silent[days] < _LEAST_EVIDENCE:
-            break
+    half_cycle = least // (2 * LOST_CYCLES)
+    for days in range(least, np.count_nonzero(silent >= _LEAST_EVIDENCE), half_cycle):
         # Those just past the line must pass too, or a mass of the long gone would drag it forward.
         later = min(days * 3 // 2, len(silent) - 1)
         near, near_returned = silent[days] - silent[later], returned[days] - returned[later]
-        if returned[days] < bar.comeback * silent[days] and near_returned <= bar.comeback * near:
+        if returned[days] < bar * silent[days] and near_returned <= bar * near:
             return days
     return None

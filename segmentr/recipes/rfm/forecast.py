@@ -1,4 +1,4 @@
-"""Each customer's chance to buy and expected spend, learnt from what followed earlier days of the same log."""
+"""Each customer's chance to buy and expected spend, learnt from what followed earlier days in the log."""
 
 from __future__ import annotations
 
@@ -38,6 +38,8 @@ class Forecast:
     p_buy: Floats
     expected_spend: Floats
     past_spend: Floats
+    #: Daily revenue over the last horizon, as a multiple of that over the last year.
+    tempo: float
     caveat: Text
 
 
@@ -69,7 +71,8 @@ def forecast(history: History, day: int, horizon_days: int) -> Forecast:
     lessons = [_lesson(learners, day - back, min(back, horizon_days), horizon_days) for back in backs]
     now = history.on(day)
 
-    spend = _expected_spend(lessons, now.signals, history.daily_revenue(day, horizon_days)) * horizon_days
+    lately, usually = history.daily_revenue(day, horizon_days), history.daily_revenue(day, min(past, 365))
+    spend = _expected_spend(lessons, now.signals, lately) * horizon_days
     weights, base = _chance_weights(lessons, horizon_days)
 
     caveat: Text = ""
@@ -81,7 +84,7 @@ def forecast(history: History, day: int, horizon_days: int) -> Forecast:
             seen=seen,
         )
     p_buy = expit(now.signals @ weights + base)
-    return Forecast(now.known, p_buy, spend, now.spend, caveat)
+    return Forecast(now.known, p_buy, spend, now.spend, lately / usually if usually > 0 else 1.0, caveat)
 
 
 def _lesson(history: History, day: int, days: int, horizon_days: int) -> _Lesson:

@@ -20,8 +20,8 @@ NOT_YET = msg("Not yet a customer")
 
 Period: TypeAlias = Literal["month", "quarter", "year"]
 MONTHS: dict[Period, int] = {"month": 1, "quarter": 3, "year": 12}
-# As many cohorts as fit across a page.
-_MOST_COHORTS = 13
+# As many cohorts as fit down half a page.
+_MOST_COHORTS = 25
 
 
 @dataclass(frozen=True, eq=False)

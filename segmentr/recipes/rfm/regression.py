@@ -1,4 +1,4 @@
-"""Penalised regressions that always give an answer: each starts from prior weights and moves in bounded steps."""
+"""Penalised regressions that always give an answer: they move from prior weights in bounded steps."""
 
 from __future__ import annotations
 

@@ -176,7 +176,7 @@ class RFMResult(Result):
         Parameters
         ----------
         period : {"month", "quarter", "year"}, optional
-            By default the shortest that gives at most 13 cohorts.
+            By default the shortest that gives at most 25 cohorts.
 
         Returns
         -------

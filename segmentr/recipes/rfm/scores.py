@@ -39,7 +39,7 @@ def quantile_edges(values: ArrayLike, bins: int, *, measure: str) -> tuple[float
 
 
 def roundest(above: float, up_to: float) -> float:
-    """The number with the fewest digits in (`above`, `up_to`]: it reads better and divides customers alike."""
+    """The shortest number in (`above`, `up_to`]: it reads better, and divides the customers alike."""
     for places in range(-math.ceil(math.log10(max(abs(above), abs(up_to)))), 7):
         candidate = round((above + up_to) / 2, places)
         if above < candidate <= up_to:

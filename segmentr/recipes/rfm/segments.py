@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -97,10 +97,10 @@ def standard_scheme(pace: Pace, frequency_edges: Sequence[float], monetary_edges
     drafts = (
         (CHAMPIONS, active, often, top),
         (NEW, new),
-        (LOYAL, active, often),
-        (PROMISING, active),
+        (LOYAL, active, often, *_short_of(top)),
+        (PROMISING, active, *_short_of(often)),
         (NEED_ATTENTION, *overdue, solid),
-        (ABOUT_TO_SLEEP, *overdue),
+        (ABOUT_TO_SLEEP, *overdue, *_short_of(solid)),
         (CANT_LOSE, *within_reach, top),
         (LOST, None if one_time_rule_is_covered else gone_once, Condition("frequency", "<=", 1)),
         (LOST, gone),
@@ -110,6 +110,11 @@ def standard_scheme(pace: Pace, frequency_edges: Sequence[float], monetary_edges
     # A rule that needs a threshold which the data does not give is left out.
     rules = tuple(Rule(segment.name, tuple(filter(None, terms))) for segment, *terms in drafts if all(terms))
     return Scheme(tuple(segment.name for segment in STANDARD), rules, HIBERNATING.name)
+
+
+def _short_of(threshold: Condition | None) -> list[Condition]:
+    """The rules' order implies this; spelling it out makes each rule read true on its own."""
+    return [replace(threshold, comparison="<")] if threshold else []
 
 
 def _edge(edges: Sequence[float], share_below: float) -> float | None:

@@ -12,18 +12,18 @@ from segmentr.scoring.rfm_rules import SCORES, Condition, Rule
 
 
 def rule_words(model: RFMModel, segment: str) -> Text:
-    """What is true of everyone in `segment`. Rules apply in order, so an earlier one may take some who fit."""
+    """What is true of everyone in `segment`. An earlier rule may take some others who fit."""
     rules = [rule for rule in model.rules if rule.segment == segment]
     if rules:
-        either = [_all_of(rule) for rule in rules]
-        return msg(
-            "{rule:capital}", rule=reduce(lambda a, b: msg("{one}; or {other}", one=a, other=b), either)
-        )
+        words = reduce(lambda one, other: msg("{one}; or {other}", one=one, other=other), map(_all_of, rules))
+        if segment == model.otherwise and len(rules[0].conditions) == 1:
+            return msg("{rule:capital}, and in no other segment", rule=words)
+        return msg("{rule:capital}", rule=words)
     for centre in model.centres:
         if centre.segment == segment:
             recency, frequency, monetary = map(math.expm1, centre.position)
             return msg(
-                "Nearest to: last order {days:count} days ago, {orders:number} orders and spend of {spend:money}",
+                "Centred on {days:count} days of silence, {orders:number} orders and spend of {spend:money}",
                 days=recency,
                 orders=round(frequency, 1),
                 spend=monetary,

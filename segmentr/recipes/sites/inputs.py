@@ -41,21 +41,26 @@ class Ground:
     row_people: Floats
 
     @classmethod
-    def of(cls, points: Points, lat: Floats, lon: Floats, roads: Floats | None) -> Ground:
+    def of(
+        cls,
+        lat: Floats,
+        lon: Floats,
+        weight: Floats,
+        customer: Indices | None,
+        roads: Floats | None,
+        cells: Floats | None = None,
+    ) -> Ground:
         """Rows at one position become one place, unless each has its own road distances."""
-        weight = points.frame["weight"].to_numpy()
         if not weight.any():
             raise InputError("Every weight is zero, so there is no demand. Choose another weight= column.")
         if roads is None:
-            place, distinct = pd.factorize(lat + 1j * lon, sort=True)
-            lat_lon = distinct.view(np.float64).reshape(-1, 2)
+            place, lat_lon = _distinct(lat, lon)
         else:
             place, lat_lon = np.arange(len(lat)), np.column_stack([lat, lon])
-        people, lump = np.ones(len(lat)), weight
-        if "id" in points.frame:
-            # A customer seen in several places is shared among them. A row with no id is someone else.
-            customer = pd.factorize(points.frame["id"])[0]
-            customer[customer < 0] = customer.max() + 1 + np.arange((customer < 0).sum())
+        # Where an engine has added the rows up by cell, it has worked these out too.
+        people, lump = (np.ones(len(lat)), weight) if cells is None else cells
+        if customer is not None:
+            # A customer seen in several places is shared among them.
             people /= np.bincount(customer)[customer]
             # A resample draws all of a customer's orders at one place together.
             visit = pd.factorize(customer * len(lat_lon) + place)[0]
@@ -142,6 +147,15 @@ def with_appeal(listings: list[Listing], column: str) -> list[Listing]:
     ]
 
 
+def read_customers(points: Points) -> Indices | None:
+    """A number for each used row's customer, if `id=` was given. Each row with no id is someone else."""
+    if "id" not in points.frame:
+        return None
+    customer = pd.factorize(points.frame["id"])[0]
+    customer[customer < 0] = customer.max() + 1 + np.arange((customer < 0).sum())
+    return customer
+
+
 def read_segments(points: Points, column: str) -> pd.Categorical:
     """Each used row's segment."""
     name = points.table.resolve(column, "segment")
@@ -152,6 +166,17 @@ def read_segments(points: Points, column: str) -> pd.Categorical:
             f"{_MOST_SEGMENTS}. Name a column of groups, such as the `segment` of rfm or personas."
         )
     return segments
+
+
+def _distinct(lat: Floats, lon: Floats) -> tuple[Indices, Floats]:
+    """Each row's place, and the places from south to north. Several times faster than `np.unique` by rows."""
+    order = np.argsort(lon)
+    order = order[np.argsort(lat[order], kind="stable")]
+    lat, lon = lat[order], lon[order]
+    is_new = np.append(True, (lat[1:] != lat[:-1]) | (lon[1:] != lon[:-1]))
+    place = np.empty_like(order)
+    place[order] = np.cumsum(is_new) - 1
+    return place, np.column_stack([lat[is_new], lon[is_new]])
 
 
 def _names(points: Points) -> list[str | None]:

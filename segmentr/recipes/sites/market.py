@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,13 @@ import shapely
 
 from segmentr.core.geo.sphere import Floats, distance_km, unit_vectors
 from segmentr.errors import InputError
-from segmentr.io.places import Points
+from segmentr.io.engines import in_engine
+from segmentr.io.places import Points, read_points
 from segmentr.io.receipt import Choice, Receipt
+from segmentr.io.reducing import read_demand_cells
 from segmentr.io.sources import ReadOptions, Source
 from segmentr.messages import Message, msg, plural
-from segmentr.recipes.sites.inputs import Ground, Kind, Listing, read_segments, with_appeal
+from segmentr.recipes.sites.inputs import Ground, Kind, Listing, read_customers, read_segments, with_appeal
 from segmentr.recipes.sites.options import Options
 from segmentr.recipes.sites.roads import read_roads
 from segmentr.recipes.sites.systems import Output, Systems
@@ -68,7 +71,10 @@ def read_market(sources: Sources, options: Options) -> Market:
             raise InputError("attractiveness= matters only to objective='share'. Set that, or leave it out.")
         listings = with_appeal(listings, sources.attractiveness)
     areas = None if sources.within is None else systems.areas(sources.within)
-    points, lat, lon = systems.points("demand", sources.demand, sources.columns, **sources.reading)
+    # Road distances belong to single rows, which cells would merge.
+    by_cell = in_engine(sources.demand) and sources.distances is None
+    read = partial(read_demand_cells, keep=[*filter(None, [sources.segment])]) if by_cell else read_points
+    points, lat, lon = systems.points("demand", sources.demand, sources.columns, read, **sources.reading)
     segments = None if sources.segment is None else read_segments(points, sources.segment)
 
     # Places are numbered through the tables, candidates first, as the rows of a road matrix are.
@@ -89,16 +95,24 @@ def read_market(sources: Sources, options: Options) -> Market:
         km, paths = roads.km, [*paths, *roads.paths]
         straight = distance_km(listings[0].places.vectors[0], unit_vectors(lat, lon))
         receipt = receipt.choosing(_by_road()).noting(*_road_notes(km, straight, options))
-    weight = sources.columns["weight"]
+    column = sources.columns["weight"] and points.table.resolve(sources.columns["weight"])
+    weight, customer, output = (
+        points.frame["weight"].to_numpy(),
+        read_customers(points),
+        systems.output(points),
+    )
+    cells = points.frame[["people", "lump"]].to_numpy().T if by_cell else None
+    # The cells as read take more memory than all that follows.
+    del points
     return Market(
-        Ground.of(points, lat, lon, km),
+        Ground.of(lat, lon, weight, customer, km, cells),
         segments,
-        None if weight is None else points.table.resolve(weight),
+        column,
         listings[0],
         listings[1],
         listings[2],
         None if areas is None else areas.geometry,
-        systems.output(points),
+        output,
         receipt,
         (*paths, *(areas.paths if areas else ())),
     )

@@ -38,7 +38,8 @@ class SitesResult(Result):
         better-ranked site reaches, `gain` (the same increment in the objective's terms: demand reached,
         demand-km saved or demand won), `served` once all are open, `taken` from existing stores,
         `nearest_store`, `nearest_store_km`, `nearest_competitor`, `nearest_competitor_km`,
-        `competitors_in_radius` and `win_rate`.
+        `competitors_in_radius`, `win_rate` (the mean of its rates under other radii and under resamples)
+        and, with `candidates=`, its row label there, `candidate`.
     hotspots : GeoDataFrame
         By `hotspot`, most demand first, with outlines: `name`, `lat`, `lon`, `demand`, `share`, `people`,
         `extent_km`, `fits_catchment`, `coverage_before`, `coverage`, `nearest_store`, `nearest_store_km`,

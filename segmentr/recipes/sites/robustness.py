@@ -15,7 +15,7 @@ from segmentr.core.location.plan import Plan, at_other_radii, on_resamples
 
 _RADIUS_FACTORS = (0.5, 0.75, 1.5, 2.0)
 # An area that wins less often than this is not worth a second look.
-_RUNNER_UP = 0.1
+_RUNNER_UP = 0.2
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,10 @@ def rerun(study: Study, plan: Plan, mean_km: float, seed: int) -> Robustness:
             [together(run, places, km).any(axis=0) for run, km in zip(runs, areas_km, strict=True)]
         )
 
+    def rate(won: Mask) -> Floats:
+        """The few radii weigh as much as the many resamples."""
+        return np.mean([runs.mean(axis=0) for runs in np.split(won, [len(factors)]) if len(runs)], axis=0)
+
     won, ranks = wins(plan.chosen), np.arange(plan.n_chosen) + 1
     scenarios = [("radius", radius_km * factor, won[[i]]) for i, factor in enumerate(factors)]
     scenarios.append(("resample", radius_km, won[len(factors) :]))
@@ -62,9 +66,9 @@ def rerun(study: Study, plan: Plan, mean_km: float, seed: int) -> Robustness:
         run[~together(run, plan.chosen, km).any(axis=1)] for run, km in zip(runs, areas_km, strict=True)
     )
     others = sum(elsewhere, Places.at([]))
-    rates, best = wins(others).mean(axis=0), list[int]()
+    rates, best = rate(wins(others)), list[int]()
     for i in np.argsort(-rates, kind="stable")[: np.count_nonzero(rates >= _RUNNER_UP)]:
         if not together(others[[i]], others[best], 2 * area_km).any():
             best.append(int(i))
     table = table.sort_values("rank", kind="stable", ignore_index=True)
-    return Robustness(table, won.mean(axis=0), others[best], rates[best])
+    return Robustness(table, rate(won), others[best], rates[best])

@@ -13,6 +13,7 @@ from segmentr.core.geo.sphere import (
     Floats,
     Indices,
     Mask,
+    circle,
     lat_lon,
     unit_vectors,
 )
@@ -66,6 +67,15 @@ def outlines(lat_lons: Floats, cluster: Indices, middles: Floats, margin_km: flo
     corners, owner = shapely.get_coordinates(shapes, return_index=True)
     corners[:, 0] = corners[:, 0] / shrink[owner] + middle_lon[owner]
     return _on_the_map(shapely.set_coordinates(shapes, corners))
+
+
+def discs(vectors: Floats, radius_km: float) -> np.ndarray:
+    """The catchment of each point, to draw."""
+    rings = circle(vectors[:, None], min(radius_km, np.pi / 2 * EARTH_RADIUS_KM))
+    lat, lon = lat_lon(rings)
+    middle = lat_lon(vectors)[1][:, None]
+    corners = np.stack([(lon - middle + 180) % 360 - 180 + middle, lat], axis=-1)
+    return _on_the_map(shapely.buffer(shapely.polygons(corners), 0))
 
 
 def _on_the_map(shapes: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -38,7 +38,12 @@ class Systems:
         return self.option.get(table) if isinstance(self.option, Mapping) else self.option
 
     def points(
-        self, table: str, source: Source, columns: Mapping[str, Any], **reading: Unpack[ReadOptions]
+        self,
+        table: str,
+        source: Source,
+        columns: Mapping[str, Any],
+        read: Callable[..., Points] = read_points,
+        **reading: Unpack[ReadOptions],
     ) -> tuple[Points, Floats, Floats]:
         """A table of places, and their true latitudes and longitudes."""
         system = self.of(table)
@@ -49,7 +54,7 @@ class Systems:
                 return Systems(None).points(table, source, columns, **reading)
             except InputError:
                 pass
-        points = read_points(source, **columns, crs=None if datum else system, **reading)
+        points = read(source, **columns, crs=None if datum else system, **reading)
         lat, lon = points.frame["lat"].to_numpy(), points.frame["lon"].to_numpy()
         return points, *(to_wgs84(lat, lon, datum) if datum else (lat, lon))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from segmentr.messages import msg, plural
+from segmentr.messages import msg
 from segmentr.profiling.report.document import SMALLEST_GROUP, Block, Column, Paragraph, Section, Table
 from segmentr.recipes.rfm.movement import NOT_YET, Migration, cohort_period
 from segmentr.recipes.rfm.pages.columns import CUSTOMERS, anonymous
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from segmentr.recipes.rfm.result import RFMResult
 
 _MOVES_LISTED = 8
+_PERIODS_SHOWN = 12
 
 
 def migration_section(result: RFMResult) -> Section | None:
@@ -29,21 +30,30 @@ def migration_section(result: RFMResult) -> Section | None:
     if anonymous(known).empty:
         return None
     changes = known[known["before"] != known["after"]]
-    heading = plural(
-        "{share:percent} of customers changed segment in a day",
-        "{share:percent} of customers changed segment in {n:count} days",
-        n=(moved.end - moved.start).days,
-        share=changes["customers"].sum() / known["customers"].sum(),
+    then = anonymous(known.groupby("before")[["customers", "revenue_before"]].sum())
+    # The segment that brought the most beyond what its size would suggest.
+    richest = (
+        then["revenue_before"] - then["customers"] * then["revenue_before"].sum() / then["customers"].sum()
+    ).idxmax()
+    left = changes["customers"][changes["before"] == richest].sum()
+    heading = msg(
+        "{share:percent} of “{name:segment}” were still there {days:count} days later",
+        share=1 - left / then.at[richest, "customers"],
+        name=richest,
+        days=(moved.end - moved.start).days,
     )
-    blocks: list[Block] = []
+    share = changes["customers"].sum() / known["customers"].sum()
     if (joined := flows["customers"][is_new].sum()) >= SMALLEST_GROUP:
         lead = msg(
-            "Meanwhile {count:count} new customers brought {revenue:short_money}.",
+            "In all, {share:percent} of customers changed segment, and {count:count} new ones brought "
+            "{revenue:short_money}.",
+            share=share,
             count=joined,
             revenue=flows["revenue_after"][is_new].sum(),
         )
-        blocks.append(Paragraph(lead, "lead"))
-    blocks.append(_matrix(moved))
+    else:
+        lead = msg("In all, {share:percent} of customers changed segment.", share=share)
+    blocks: list[Block] = [Paragraph(lead, "lead"), _matrix(moved)]
     if not (changes := anonymous(changes)).empty:
         blocks.append(_largest_moves(changes, moved.window_days))
     return Section("migration", msg("Movement"), heading, blocks)
@@ -63,7 +73,7 @@ def _matrix(moved: Migration) -> Table:
     ]
     title = msg("Where each segment of {start:date} was on {end:date}", start=moved.start, end=moved.end)
     note = msg(
-        "Both days use the same cut-offs and count the same {days:count} days of orders, so that time alone "
+        "Both days use the same cut-offs and look back {days:count} days each, so that time alone "
         "cannot move anyone up; sizes can therefore differ from other pages. A dash is under {least:count} "
         "customers.",
         days=moved.window_days,
@@ -110,7 +120,7 @@ def cohorts_section(result: RFMResult) -> Section | None:
             msg("Share who bought, by years since the first purchase"),
         ),
     }[period]
-    frame = cohorts.dropna(subset=1).rename(columns=str).reset_index()
+    frame = cohorts.iloc[:, : 1 + _PERIODS_SHOWN].dropna(subset=1).rename(columns=str).reset_index()
     columns = [Column("cohort", msg("First bought from"), "month"), CUSTOMERS]
     columns += [Column(age, age, "percent", "heat") for age in frame.columns[2:]]
     note = msg(

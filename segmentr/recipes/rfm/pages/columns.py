@@ -15,6 +15,9 @@ def anonymous(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def anonymous_curve(curve: pd.DataFrame, customers: int) -> pd.DataFrame:
-    """The points of a curve over `share` of customers, far enough apart not to show one person's spend."""
+    """The points of a curve over `share` of customers, far enough apart not to show one person's spend.
+
+    Customers whose refunds exceed their spend take such a curve past 100% on its way; that is cut off.
+    """
     step = next((step for step in (1, 2, 5, 10, 20) if step * customers >= 100 * SMALLEST_GROUP), None)
-    return curve.iloc[::step].dropna() if step else curve.iloc[:0]
+    return curve.iloc[::step].dropna().clip(0, 1) if step else curve.iloc[:0]

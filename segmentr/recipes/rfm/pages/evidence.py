@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # A forecast total that missed by more than this is called out, not just stated.
 _NOTABLE_MISS = 0.15
+# The forecast carries recent trading forward, which readers must know when that was far from usual.
+_UNUSUAL_TEMPO = 1.25
 
 _REPURCHASE = Column(
     "repurchase_rate", msg("Bought again"), "percent", "bar", ("repurchase_low", "repurchase_high")
@@ -73,6 +75,31 @@ def backtest_section(result: RFMResult) -> Section | None:
     return Section("backtest", msg("Back-test"), finding.headline, blocks)
 
 
+def forecast_cautions(result: RFMResult) -> list[Paragraph]:
+    """Why there is no forecast, or why its total may mislead."""
+    if obstacle := result.why_no_forecast(result.horizon_days):
+        return [Paragraph(obstacle, "note")]
+    made = result.prediction()
+    cautions = [made.caveat] if made.caveat else []
+    if made.tempo > _UNUSUAL_TEMPO:
+        cautions.append(
+            msg(
+                "Sales lately ran {gap:percent} above their usual level. If that was a season, the forecast "
+                "is too high.",
+                gap=made.tempo - 1,
+            )
+        )
+    elif 0 <= made.tempo < 1 / _UNUSUAL_TEMPO:
+        cautions.append(
+            msg(
+                "Sales lately ran {gap:percent} below their usual level. If that was a season, the forecast "
+                "is too low.",
+                gap=1 - made.tempo,
+            )
+        )
+    return [Paragraph(caution, "note") for caution in cautions]
+
+
 def forecast_section(result: RFMResult) -> Section | None:
     if result.why_no_forecast(result.horizon_days):
         return None
@@ -80,8 +107,8 @@ def forecast_section(result: RFMResult) -> Section | None:
     if anonymous(stakes).empty:
         return None
     heading = plural(
-        "Today's customers are expected to bring {total:short_money} on the next day",
-        "Today's customers are expected to bring {total:short_money} in the next {n:count} days",
+        "These customers should bring about {total:short_money} on the next day",
+        "These customers should bring about {total:short_money} in the next {n:count} days",
         n=result.horizon_days,
         total=stakes["expected_revenue"].sum(),
     )
@@ -90,15 +117,23 @@ def forecast_section(result: RFMResult) -> Section | None:
         CUSTOMERS,
         Column("p_buy", msg("Chance to buy"), "percent"),
         Column("expected_spend", msg("Per customer"), "money"),
-        Column("expected_revenue", msg("Revenue at stake"), "money", "bar"),
+        Column("expected_revenue", msg("Expected revenue"), "money", "bar"),
     ]
     note = msg("The forecast carries recent trading forward. It leaves out new customers and seasons.")
     blocks: list[Block] = [
-        Table("forecast", msg("Forecast by segment"), stakes.reset_index(), columns, note, people="customers")
+        Table(
+            "forecast",
+            msg("Revenue at stake in each segment"),
+            stakes.reset_index(),
+            columns,
+            note,
+            people="customers",
+        )
     ]
-    caveats = (result.prediction().caveat, obstacle := result.why_no_backtest(result.horizon_days))
-    blocks += [Paragraph(caveat, "caution") for caveat in caveats if caveat]
-    if not obstacle:
+    blocks += forecast_cautions(result)
+    if obstacle := result.why_no_backtest(result.horizon_days):
+        blocks.append(Paragraph(obstacle, "caution"))
+    else:
         blocks += _forecast_test(result.backtest())
     return Section("forecast", msg("Forecast"), heading, blocks)
 
@@ -149,7 +184,8 @@ def _gains(test: Backtest) -> Figure | None:
 
 def _calibration(test: Backtest) -> Figure:
     reading = msg(
-        "Each dot is a group of customers. On average the forecast was {points:number} percentage points off.",
+        "Each dot is a group of customers. On average the forecast was {points:number} percentage points "
+        "off.",
         points=round(100 * test.calibration_error, 1),
     )
     return charts.bubbles(

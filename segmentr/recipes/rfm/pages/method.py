@@ -21,7 +21,8 @@ def method(result: RFMResult) -> Section:
 def _steps(result: RFMResult) -> Iterator[Point]:
     if result.log:
         detail = msg(
-            "Recency is the days from the last purchase to {day:date}. Frequency counts orders with a positive "
+            "Recency is the days from the last purchase to {day:date}. Frequency counts orders with a "
+            "positive "
             "total. Spend is net of refunds.",
             day=result.log.as_of,
         )
@@ -39,7 +40,8 @@ def _steps(result: RFMResult) -> Iterator[Point]:
     yield Point(msg("Put them in segments"), _scheme(result))
     if not result.why_no_forecast(result.horizon_days):
         detail = msg(
-            "Customers' spend and purchases, fading with a half-life of {half_life:count} days, were compared "
+            "Customers' spend and purchases, fading with a half-life of {half_life:count} days, were "
+            "compared "
             "with what they did next on earlier days of this log: by logistic regression for the chance to "
             "buy, and by Tweedie regression for spend.",
             half_life=HALF_LIFE_DAYS,
@@ -61,7 +63,6 @@ def _scheme(result: RFMResult) -> Message:
         )
     if result.plan.scheme == "clusters":
         return msg("Customers were clustered on the standardised logarithms of the three measures.")
-    order = [
-        msg("{name:segment}", name=name) for name in dict.fromkeys(r.segment for r in result.model.rules)
-    ]
+    names = dict.fromkeys(rule.segment for rule in result.model.rules)
+    order = [msg("{name:segment}", name=name) for name in names if name in result.segments.index]
     return msg("The first rule that fits gives the segment, in this order: {order:list}.", order=order)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from segmentr.messages import NO_VALUE, Text, msg, plural
 from segmentr.profiling.report import charts
@@ -69,32 +70,36 @@ def revenue_section(result: RFMResult) -> Section:
 
 
 def grid_section(result: RFMResult) -> Section | None:
-    cells = _cells(result)
-    if anonymous(cells).empty:
+    customers = result.customers
+    fm = (customers["f"].to_numpy() + customers["m"].to_numpy() + 1) // 2
+    cells = anonymous(_cells(result, fm))
+    if cells.empty:
         return None
     # With five bands, the high scores are 4 and 5.
-    high_r, high_fm = (int(top * 0.6) + 1 for top in _top_scores(result.model))
-    valuable = cells[cells["fm"] >= high_fm]
+    high = max(2, int(0.6 * _top_scores(result.model)[1]) + 1)
+    silences = customers["recency"].to_numpy()[fm >= high]
     heading = msg("How recency relates to orders and spend")
-    if valuable["customers"].sum() >= SMALLEST_GROUP and high_r > 1 and high_fm > 1:
+    blocks: list[Block] = [_grid(cells), _bands(result.model)]
+    if len(silences) >= SMALLEST_GROUP:
         heading = msg(
-            "{share:percent} of the customers who order and spend most bought within {days:count} days",
-            share=valuable["customers"][valuable["r"] >= high_r].sum() / valuable["customers"].sum(),
-            days=result.customers["recency"][result.customers["r"] >= high_r].max(skipna=True),
+            "{share:percent} of the best buyers have ordered in the last {days:count} days",
+            share=float(np.mean(silences <= result.pace.active_days)),
+            days=result.pace.active_days,
         )
-    return Section("grid", msg("Scores"), heading, [_grid(anonymous(cells)), _bands(result.model)])
+        who = msg("The best buyers are those who score {low:count} or more for orders and spend.", low=high)
+        blocks.insert(0, Paragraph(who))
+    return Section("grid", msg("Scores"), heading, blocks)
 
 
 def _top_scores(model: RFMModel) -> tuple[int, int]:
     return len(model.recency.counts), (len(model.frequency.counts) + len(model.monetary.counts) + 1) // 2
 
 
-def _cells(result: RFMResult) -> pd.DataFrame:
+def _cells(result: RFMResult, fm: NDArray[np.int64]) -> pd.DataFrame:
     """Customers in each cell of recency score by the mean of the other two, and the commonest segment."""
-    r, f, m = (result.customers[score].to_numpy() for score in "rfm")
     top_r, top_fm = _top_scores(result.model)
     shape = (top_r + 1, top_fm + 1, len(result.model.segments))
-    places = np.ravel_multi_index((r, (f + m + 1) // 2, result.labels.codes), shape)
+    places = np.ravel_multi_index((result.customers["r"].to_numpy(), fm, result.labels.codes), shape)
     counts = np.bincount(places, minlength=np.prod(shape)).reshape(shape)
     cell = counts.sum(axis=2).nonzero()
     commonest = np.take(result.model.segments, counts[cell].argmax(axis=1))
@@ -106,7 +111,7 @@ def _cells(result: RFMResult) -> pd.DataFrame:
 def _grid(cells: pd.DataFrame) -> Figure:
     return charts.tiles(
         "grid",
-        msg("Customers by score"),
+        msg("Customers in each pair of scores, and the largest segment among them"),
         msg("A grid counts customers by recency score and by the average of their order and spend scores."),
         cells,
         x=Column("r", msg("Recency score (higher is more recent)"), "count"),
@@ -114,7 +119,7 @@ def _grid(cells: pd.DataFrame) -> Figure:
         segment=Column("segment", msg("Largest segment"), "segment"),
         value=CUSTOMERS,
         note=msg(
-            "Each tile counts all its customers and is named after the largest segment among them. "
+            "A tile counts all its customers, whatever their segment. "
             "Tiles of under {least:count} customers are left blank.",
             least=SMALLEST_GROUP,
         ),
@@ -155,9 +160,9 @@ def _whole_range(low: float | None, high: float | None) -> Text:
     if high is None:
         return msg("{low:count} or more", low=np.ceil(low or 0))
     last = np.ceil(high) - 1
-    if low is None:
+    if low is None and last > 1:
         return msg("up to {high:count}", high=last)
-    if np.ceil(low) >= last:
+    if low is None or np.ceil(low) >= last:
         return msg("{value:count}", value=last)
     return msg("{low:count} to {high:count}", low=np.ceil(low), high=last)
 
@@ -181,9 +186,9 @@ def cards_section(result: RFMResult) -> Section | None:
     )
     blocks: list[Block] = [Grid([_card(result, name, row) for name, row in segments.iterrows()])]
     if result.plan.scheme == "standard":
-        blocks.append(Paragraph(msg("A customer who meets several rules takes the most specific."), "note"))
+        blocks.append(Paragraph(msg("Where rules overlap, the order given in the method decides."), "note"))
         pace = result.pace
-        if pace.lost_one_time_days is None and pace.lost_repeat_days is None:
+        if pace.lost_one_time_days is None and LOST.name not in result.segments.index:
             why = msg(
                 "Nobody is called “{name:segment}”: even long-silent customers often come back.",
                 name=LOST.name,

@@ -15,7 +15,6 @@ from segmentr.profiling.report.document import (
     Block,
     Column,
     Grid,
-    Paragraph,
     Point,
     Points,
     Section,
@@ -23,14 +22,16 @@ from segmentr.profiling.report.document import (
     Stats,
 )
 from segmentr.recipes.rfm.pages.columns import SEGMENT, anonymous
-from segmentr.recipes.rfm.pages.evidence import repurchase_finding
-from segmentr.recipes.rfm.segments import LAPSED, LOST, UNASSIGNED
+from segmentr.recipes.rfm.pages.evidence import forecast_cautions, repurchase_finding
+from segmentr.recipes.rfm.segments import HIBERNATING, LAPSED, LOST, UNASSIGNED
 
 if TYPE_CHECKING:
     from segmentr.recipes.rfm.result import RFMResult
 
 # A segment must spend a quarter more than the average customer before the headline singles it out.
 _STANDS_OUT_INDEX = 125
+# Their actions save money rather than make it, so they do not lead the report.
+_NO_PRIORITY = (HIBERNATING, LOST, LAPSED, UNASSIGNED)
 
 
 def summary_section(result: RFMResult) -> Section:
@@ -48,7 +49,7 @@ def summary_section(result: RFMResult) -> Section:
     else:
         heading = msg("No segment spends much more than the average customer")
 
-    blocks: list[Block] = [Stats(list(_stats(result)))]
+    blocks: list[Block] = [Stats(list(_stats(result))), *forecast_cautions(result)]
     lists = (
         Points(msg("What we found"), list(islice(_findings(result, leader), 3))),
         Points(msg("What to do"), list(_actions(result))),
@@ -69,8 +70,6 @@ def summary_section(result: RFMResult) -> Section:
                 ],
             )
         )
-    if obstacle := result.why_no_forecast(result.horizon_days):
-        blocks.append(Paragraph(obstacle, "note"))
     return Section("summary", msg("Summary"), heading, blocks)
 
 
@@ -92,12 +91,12 @@ def _stats(result: RFMResult) -> Iterator[Stat]:
     if result.why_no_forecast(result.horizon_days):
         return
     expected = result.prediction().expected_spend
-    ahead = plural("on the next day", "in the next {n:count} days", n=result.horizon_days)
-    yield Stat(expected.sum(), "short_money", msg("expected from them"), ahead)
+    ahead = plural("expected in a day", "expected in {n:count} days", n=result.horizon_days)
+    yield Stat(expected.sum(), "short_money", msg("revenue at stake"), ahead)
     overdue = customers["recency"].to_numpy() > result.pace.active_days
     if overdue.sum() >= SMALLEST_GROUP:
-        who = msg("from those silent over {days:count} days", days=result.pace.active_days)
-        yield Stat(expected[overdue].sum(), "short_money", msg("of that is at stake"), who)
+        who = msg("silent for over {days:count} days", days=result.pace.active_days)
+        yield Stat(expected[overdue].sum(), "short_money", msg("of it from the overdue"), who)
 
 
 def _findings(result: RFMResult, leader: pd.Series | None) -> Iterator[Point]:
@@ -106,7 +105,7 @@ def _findings(result: RFMResult, leader: pd.Series | None) -> Iterator[Point]:
     if leader is not None:
         yield Point(
             msg(
-                "Customers in “{name:segment}” spend {times:times} the average",
+                "“{name:segment}” spend {times:times} the average",
                 name=leader.name,
                 times=leader["value_index"] / 100,
             ),
@@ -147,22 +146,24 @@ def _findings(result: RFMResult, leader: pd.Series | None) -> Iterator[Point]:
 
 
 def _actions(result: RFMResult) -> Iterator[Point]:
-    """The segment with most at stake among the active, among the overdue, and among light buyers."""
-    segments = anonymous(result.segments).drop([LOST.name, LAPSED.name, UNASSIGNED.name], errors="ignore")
+    """The best active segment, then those with most at stake among the overdue and the light buyers."""
+    segments = anonymous(result.segments)
+    segments = segments[~segments["action"].isin([str(each.action) for each in _NO_PRIORITY])]
     has_forecast = not result.why_no_forecast(result.horizon_days)
     worth = result.at_stake()["expected_revenue"] if has_forecast else segments["value"]
     segments = segments.assign(worth=worth.reindex(segments.index)).sort_values("worth", ascending=False)
     is_active = segments["median_recency"] <= result.pace.active_days
-    active, overdue = list(segments.index[is_active]), list(segments.index[~is_active])
-    light = [name for name in active[1:] if segments.at[name, "value_index"] < 100]
-    first = [*active[:1], *overdue[:1], *light[:1]]
+    overdue = list(segments.index[~is_active])
+    light = list(segments.index[is_active & (segments["value_index"] < 100)])
+    core = _leader(segments[is_active])
+    first = [*([] if core is None else [core.name]), *overdue[:1], *light[:1]]
     for name in list(dict.fromkeys([*first, *segments.index]))[:3]:
         if name in overdue:
-            headline = msg("Win back “{name:segment}”", name=name)
+            headline = msg("Win back the overdue: {name:segment}", name=name)
         elif name in light:
-            headline = msg("Grow “{name:segment}”", name=name)
+            headline = msg("Grow the lighter buyers: {name:segment}", name=name)
         else:
-            headline = msg("Protect “{name:segment}”", name=name)
+            headline = msg("Protect the core: {name:segment}", name=name)
         count, amount = segments.at[name, "customers"], segments.at[name, "worth"]
         if has_forecast:
             detail = msg(

@@ -115,6 +115,7 @@ _CLUSTERING = _CUSTOMERS | {
     "feature_weights": _mapping("How many times a column counts.", _scalar),
     "distance": Flag("gower, euclidean, manhattan, cosine, mahalanobis and others."),
 }
+_SCALE = Flag("auto, zscore, minmax, robust or none.")
 _VALUE = {"value": _column("Each customer's money, which ranks the segments.")}
 _EXCLUDE = {"exclude": _list("Columns to leave out.")}
 
@@ -125,6 +126,7 @@ PERSONAS = (
         "k": Flag("The number of segments. Default: auto.", read=_scalar),
         "algorithm": Flag("auto, kprototypes, kmedoids, kmeans, ward, hdbscan and others."),
         "algorithm_options": _mapping("A parameter of the algorithm, as in eps=0.3.", _scalar),
+        "scale": _SCALE,
         "names_from": _file("An earlier model.json, whose names are kept."),
     }
 )
@@ -142,7 +144,7 @@ COMPARE = (
         ),
         "k": Flag("The number of clusters, some to choose from, or auto.", read=_one_or_many),
         "labels": _column("Known groups to score each method against."),
-        "scale": Flag("auto, zscore, minmax, robust or none."),
+        "scale": _SCALE,
         "missing": Flag("keep, fill or drop."),
         "one_hot": Flag("Give every method categories as columns of 0 and 1.", bool),
         "pca": Flag("Cluster on this many components, or on this share of the variation.", read=_scalar),

@@ -39,7 +39,11 @@ def ids(prefix, count):
 
 def test_each_segment_holds_back_its_share(customers):
     campaign = sg.campaign(customers, control=0.2)
-    assert campaign.segments[["treatment", "control"]].to_numpy().tolist() == [[800, 200], [1599, 400], [1, 0]]
+    assert campaign.segments[["treatment", "control"]].to_numpy().tolist() == [
+        [800, 200],
+        [1599, 400],
+        [1, 0],
+    ]
     assert np.isnan(campaign.segments.loc["Tiny", "detectable_lift"])
     assert len(campaign.lists["Gold"]) == 800
     assert not held_back(campaign) & set(campaign.lists["Gold"].index)
@@ -53,13 +57,18 @@ def test_only_the_seed_changes_the_draw(customers):
 
 def test_the_control_group_has_its_share_of_every_tenth_by_value(customers):
     gold = sg.campaign(customers, "Gold").customers
-    assert (gold["group"] == "control").groupby(pd.qcut(gold["monetary"], 10, labels=False)).sum().tolist() == [10] * 10
+    assert (gold["group"] == "control").groupby(
+        pd.qcut(gold["monetary"], 10, labels=False)
+    ).sum().tolist() == [10] * 10
 
 
 def test_the_detectable_lift_is_found_four_times_in_five(customers):
     size = sg.campaign(customers, "Silver", control=0.25, baseline=0.2).segments.iloc[0]
     random, n, m = np.random.default_rng(0), int(size["treatment"]), int(size["control"])
-    treated, controls = random.binomial(n, 0.2 + size["detectable_lift"], 20_000), random.binomial(m, 0.2, 20_000)
+    treated, controls = (
+        random.binomial(n, 0.2 + size["detectable_lift"], 20_000),
+        random.binomial(m, 0.2, 20_000),
+    )
     pooled = (treated + controls) / (n + m)
     z = (treated / n - controls / m) / np.sqrt(pooled * (1 - pooled) * (1 / n + 1 / m))
     assert (z > 1.96).mean() == pytest.approx(0.8, abs=0.015)
@@ -75,7 +84,9 @@ def test_spend_has_welchs_interval():
     table["amount"] = np.random.default_rng(0).exponential(20, 90) * (np.arange(90) % 3 > 0)
     found = sg.lift(table.drop(columns="amount"), table.query("amount > 0")[["customer", "amount"]]).loc["A"]
     test = stats.ttest_ind(table["amount"][:60], table["amount"][60:], equal_var=False)
-    assert found[["spend_lift_low", "spend_lift_high"]].tolist() == pytest.approx(list(test.confidence_interval()))
+    assert found[["spend_lift_low", "spend_lift_high"]].tolist() == pytest.approx(
+        list(test.confidence_interval())
+    )
     assert found["extra_revenue"] == pytest.approx(60 * found["spend_lift"])
 
 

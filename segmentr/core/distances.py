@@ -10,9 +10,10 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.neighbors import NearestNeighbors
 
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.geo import sphere
 from segmentr.core.geo.dbscan import check_degrees
-from segmentr.core.mixed.encoding import Encoded, FeatureWeights, Floats, Indices, Table, encode, encode_like
+from segmentr.core.mixed.encoding import Encoded, FeatureWeights, Table, encode, encode_like
 from segmentr.core.mixed.gower import GowerRows, gower_rows
 from segmentr.core.threads import in_threads, kernel_array, spans, thread_count
 from segmentr.core.vectors import OneHot
@@ -197,7 +198,7 @@ class _GowerRuler(Ruler):
 
     def _rows(self, points: Floats) -> GowerRows:
         return self._layout._replace(
-            values=kernel_array(points.T, np.float64), gappy=np.isnan(points).any(axis=0)
+            values=kernel_array(points.T, np.float64), gappy=np.isnan(points).sum(axis=0) > 0
         )
 
 

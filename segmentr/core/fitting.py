@@ -83,7 +83,7 @@ def cluster(
     table = encode(X, feature_weights=feature_weights)
     distance = distance or options.pop("metric", own.get("metric") if is_instance else None)
     distance = pick_distance(distance, table, method.distances, str(method.label))
-    settings = {"metric": distance, "feature_weights": None}
+    settings: dict[str, Any] = {"metric": distance, "feature_weights": None}
     if not is_instance or own.get("random_state") is None:
         settings["random_state"] = random_state
     estimator.set_params(**{name: value for name, value in settings.items() if name in own})

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score, silhouette_score
 
+from segmentr.core.arrays import Floats
 from segmentr.core.distances import make_ruler
-from segmentr.core.mixed.encoding import FeatureWeights, Floats, Table, encode
+from segmentr.core.mixed.encoding import FeatureWeights, Table, encode
 from segmentr.core.sampling import sample_rows
 from segmentr.core.validation import NOISE, Labels
 from segmentr.core.vectors import to_vectors

@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _CompilationNotice(event.Listener):
@@ -34,7 +33,7 @@ class _CompilationNotice(event.Listener):
 event.register("numba:compile", _CompilationNotice())
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Callable[..., Outcome]) -> Callable[..., Outcome]:
     """Compile `function` on first use. It releases the GIL, and is cached wherever numba can write.
 
     The cache is keyed on the kernel's own file: keep the kernels that it calls in that file too.

@@ -13,7 +13,8 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
 
-from segmentr.core.mixed.encoding import Encoded, Floats
+from segmentr.core.arrays import Floats
+from segmentr.core.mixed.encoding import Encoded
 from segmentr.core.mixture.design import tie_rate
 
 # Counts and ratings are steps by nature: smoothing them would make the real column look clustered.
@@ -73,9 +74,8 @@ def _normal_scores(table: Encoded) -> Floats:
         _, codes, counts = np.unique(table.values[at, has], return_inverse=True, return_counts=True)
         if len(counts) > 2:
             sums = np.eye(len(counts))[codes].T @ np.delete(scores, at, axis=0)[:, has].T
-            places = np.linalg.svd(sums / np.sqrt(counts)[:, None], full_matrices=False)[0][:, 0] / np.sqrt(
-                counts
-            )
+            roots = np.sqrt(counts)
+            places = np.linalg.svd(sums / roots[:, None], full_matrices=False).U[:, 0] / roots
             scores[at, has] = _rank_scores(np.argsort(np.argsort(places))[codes].astype(float))
     return scores
 
@@ -102,9 +102,9 @@ def _latent_root(scores: Floats, known: np.ndarray, rng: np.random.Generator) ->
             for row, has in zip(scores, known, strict=True)
         ]
     )
-    draws = rng.normal(size=ladders.shape)
+    raw = rng.normal(size=ladders.shape)
     # Whitened, the draws add no chance correlations of their own.
-    draws = np.linalg.solve(np.linalg.cholesky(np.atleast_2d(np.cov(draws))), draws)
+    draws = np.linalg.solve(np.linalg.cholesky(np.atleast_2d(np.cov(raw))), raw)
     latent, tied = target.copy(), np.empty_like(ladders)
     for _ in range(_CALIBRATION_STEPS):
         np.put_along_axis(tied, np.argsort(_root(latent) @ draws, axis=1), ladders, axis=1)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
+from segmentr.core.arrays import Indices
 from segmentr.errors import InputError
 
 #: The label of a row that belongs to no cluster.
 NOISE = -1
 
-Labels = NDArray[np.intp]
+Labels: TypeAlias = Indices
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def best_jaccard(labels: Labels, others: Labels, n_clusters: int) -> NDArray[np.
 
 def bootstrap_jaccard(
     labels: ArrayLike,
-    refit: Callable[[NDArray[np.intp]], ArrayLike],
+    refit: Callable[[Indices], ArrayLike],
     n_resamples: int = 20,
     random_state: int = 0,
 ) -> NDArray[np.float64]:
@@ -101,7 +103,11 @@ def bootstrap_jaccard(
     overlaps = []
     for _ in range(n_resamples):
         rows = np.unique(rng.integers(len(found), size=len(found)))
-        overlaps.append(best_jaccard(found[rows], np.asarray(refit(rows), dtype=np.intp), found.max() + 1))
+        try:
+            again = np.asarray(refit(rows), dtype=np.intp)
+        except InputError:  # Too few distinct rows are left: none of the clusters came back.
+            again = np.full(len(rows), NOISE)
+        overlaps.append(best_jaccard(found[rows], again, found.max() + 1))
     return pd.DataFrame(overlaps).mean().fillna(0.0).to_numpy()
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Column, Encoded, FeatureWeights, Floats, Indices, Table, encode
+from segmentr.core.arrays import Floats, Indices
+from segmentr.core.mixed.encoding import Column, Encoded, FeatureWeights, Table, encode
 
 # Only a column's commonest categories get an indicator, so that 5,000 postcodes do not become 5,000 columns.
 MOST_INDICATORS = 50

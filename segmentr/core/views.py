@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.decomposition import PCA
 
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.distances import plain_name
-from segmentr.core.mixed.encoding import FeatureWeights, Floats, Indices, Table, encode
+from segmentr.core.mixed.encoding import FeatureWeights, Table, encode
 from segmentr.core.sampling import sample_rows
 from segmentr.core.vectors import to_vectors
 from segmentr.errors import InputError, unknown_name
@@ -78,5 +79,11 @@ def project(
         return View(name, rows, axes.fit_transform(vectors), tuple(axes.explained_variance_ratio_.tolist()))
     from sklearn.manifold import TSNE
 
-    embedding = TSNE(dimensions, perplexity=min(_PERPLEXITY, (len(rows) - 1) / 3), random_state=random_state)
+    # scikit-learn's own rate, but without its floor of 50, which flings a small sample's points apart.
+    embedding = TSNE(
+        dimensions,
+        perplexity=min(_PERPLEXITY, (len(rows) - 1) / 3),
+        learning_rate=max(len(rows) / 48, 5),
+        random_state=random_state,
+    )
     return View(name, rows, embedding.fit_transform(vectors).astype(float), None)

@@ -163,9 +163,10 @@ class Cells:
         """The line, in its own file, of each row at `positions` in the view."""
 
         def count(rows: str) -> int:
-            return self.run(lambda connection: connection.sql(f"SELECT count(*) FROM {rows}").fetchall())[0][
-                0
-            ]
+            [(found,)] = self.run(
+                lambda connection: connection.sql(f"SELECT count(*) FROM {rows}").fetchall()
+            )
+            return found
 
         return self.stack.lines(np.asarray(positions, np.int64), count)
 
@@ -214,7 +215,7 @@ class Cells:
         return f"{self.key_sql(column)} = {text.key_sql(f'({text.literal(wanted)})')}"
 
     def _tally(self, column: str, thorough: bool) -> Callable[[str], list[tuple[Any, ...]]]:
-        """Count the values of `column`, in the wanted rows or in the sample, and give the means to query them."""
+        """Count the values of `column`, in the wanted rows or the sample; give the means to query them."""
         if thorough:
             cell, rows = self.cell(column), f"cells WHERE {self.wanted} AND NOT {self.filler}"
         else:

@@ -41,9 +41,15 @@ class Role:
 
 
 _KEY = "(?:id|no|nr|num|number|code|key|ref|reference|uuid|编号|编码|号|代码)"
-_PERSON = "(?:customer|cust|client|cliente|kunden?|buyer|shopper|member|household|cum|客户|顾客|会员|买家|客戶|會員)"
+_PERSON = (
+    "(?:customer|cust|client|cliente|kunden?|buyer|shopper|member|household|cum"
+    "|客户|顾客|会员|买家|客戶|會員)"
+)
 _USER = "(?:user|account|contact|donor|patient|guest|subscriber|consumer|loyalty(?:card)?|用户|会员卡)"
-_SALE = "(?:order|invoice|transaction|trans|txn|tx|purchase|sales?|receipt|basket|订单|交易|销售|购买|消费|下单|訂單)"
+_SALE = (
+    "(?:order|invoice|transaction|trans|txn|tx|purchase|sales?|receipt|basket"
+    "|订单|交易|销售|购买|消费|下单|訂單)"
+)
 _WHEN = "(?:date|datetime|time|timestamp|ts|dt|day|at|on|日期|时间|時間)"
 _MONEY = "(?:amount|amt|value|total|revenue|金额|总额|额|金額)"
 _EMAIL = f"(?:{_PERSON}|user|contact)?(?:email|emailaddress|mail|邮箱|电子邮件)"
@@ -104,7 +110,8 @@ ID = Role("id", msg("Id column"), "id", (
     *CUSTOMER.tiers[:2], f"{_USER}{_KEY}|[cu]id", "id|编号|uuid", "customer|client|客户|顾客", _EMAIL,
 ))  # fmt: skip
 LATITUDE = Role("lat", msg("Latitude column"), "angle", (
-    "lat|latitude|纬度|緯度|breitengrad|latitud", f".*(?:latitude|纬度).*|{_PLACE}lat|lat(?:deg|dd|wgs84|gcj02|bd09)",
+    "lat|latitude|纬度|緯度|breitengrad|latitud",
+    f".*(?:latitude|纬度).*|{_PLACE}lat|lat(?:deg|dd|wgs84|gcj02|bd09)",
 ))  # fmt: skip
 LONGITUDE = Role("lon", msg("Longitude column"), "angle", (
     "lon|lng|long|longitude|经度|經度|längengrad|longitud",

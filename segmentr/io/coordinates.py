@@ -25,7 +25,10 @@ _ANGLE = (
     r"\s*(?P<after>[-)NSEW]?)\s*$"
 )
 _NEGATIVE = "(?i)^[-−–(SW南西]"
-_PAIR = r"(?i)^\s*(?:point\s*)?[(\[]?\s*(?P<first>[^,，;]+?)\s*[,，; ]\s*(?P<second>[-−+]?\d[^,，;]*?)\s*[)\]]?\s*$"
+_PAIR = (
+    r"(?i)^\s*(?:point\s*)?[(\[]?\s*(?P<first>[^,，;]+?)\s*[,，; ]"
+    r"\s*(?P<second>[-−+]?\d[^,，;]*?)\s*[)\]]?\s*$"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,5 +96,6 @@ def _refuse_unreadable(cells: pa.ChunkedArray, degrees: NDArray[np.float64], col
     if too_many(len(unreadable), len(unreadable) + int(np.isfinite(degrees).sum())):
         raise InputError(
             f"Column {column!r} should hold degrees, but {len(unreadable):,} of its values cannot be read as "
-            f"such, for example {unreadable[0].as_py()[:60]!r}. Correct them, or name the columns with lat= and lon=."
+            f"such, for example {unreadable[0].as_py()[:60]!r}. Correct them, or name the columns with lat= "
+            "and lon=."
         )

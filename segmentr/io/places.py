@@ -176,7 +176,7 @@ def _refuse_off_the_globe(table: Table, found: Coordinates, rows: NDArray[np.int
             "Are lat and lon swapped? Name them with lat= and lon=, or mend those rows.",
         )
     elif too_many(len(rows), len(table)):
-        way_out = "If they are metres or feet on a map grid, name it, as in crs='EPSG:27700'. Or are lat and lon swapped?"
+        way_out = "If they are on a map grid, name it, as in crs='EPSG:27700'. Or are lat and lon swapped?"
     else:
         return
     axis = 0 if abs(found.north[rows[0]]) > 90 else 1

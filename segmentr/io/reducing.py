@@ -48,7 +48,7 @@ def read_sample(source: Source, where: Where | None = None, **reading: Unpack[Re
     receipt = _receipt(table)
     rows = table.matching()
     if receipt.rows_used > SAMPLE_ROWS:
-        rows = nw.from_native(rows.to_native().sample(fraction=SAMPLE_ROWS / receipt.rows_used, seed=0))
+        rows = nw.from_native(rows.to_native().sample(SAMPLE_ROWS / receipt.rows_used, seed=0))
         decision = msg("a random sample, drawn where the table is stored")
         reason = msg("The saved model can score every row there.")
     else:
@@ -91,15 +91,14 @@ def read_demand_cells(
     receipt = _receipt(table)
     rows = table.matching().select(**columns)
     if id is not None:
-        share = 1 / nw.col("north").count().over("id").clip(1)
+        usable = (nw.col("north").abs() + nw.col("east").abs() > 0) & (nw.col("weight") >= 0)
+        share = 1 / usable.cast(nw.Int32).sum().over("id").clip(1)
         rows = rows.with_columns(people=nw.when(nw.col("id").is_null()).then(1.0).otherwise(share))
 
     on_grid = crs is not None and coordinate_system(crs).is_projected
     unit = coordinate_system(crs).axis_info[0].unit_conversion_factor if on_grid else _METRES_A_DEGREE
     metres = _FINEST_CELL_METRES
-    while (cells := _by_cell(rows, metres / unit, [*kept])).select(nw.len()).collect(
-        "pyarrow"
-    ).item() > MOST_CELLS:
+    while _count(cells := _by_cell(rows, metres / unit, [*kept])) > MOST_CELLS:
         metres *= 2
     found = cells.sort("north", "east", *kept).collect("pyarrow").to_native()
 
@@ -124,6 +123,10 @@ def read_demand_cells(
     return replace(points, frame=frame, receipt=receipt)
 
 
+def _count(rows: Lazy) -> int:
+    return rows.select(nw.len()).collect("pyarrow").item()
+
+
 def _by_cell(rows: Lazy, side: float, kept: list[str]) -> Lazy:
     weight = nw.col("weight")
     keyed = rows.with_columns(
@@ -141,7 +144,9 @@ def _by_cell(rows: Lazy, side: float, kept: list[str]) -> Lazy:
 
 
 def _receipt(table: EngineTable) -> Receipt:
-    counts = table.frame.with_columns(wanted=table.wanted.cast(nw.Int32)).select(nw.len(), nw.col("wanted").sum())
+    counts = table.frame.with_columns(wanted=table.wanted.cast(nw.Int32)).select(
+        nw.len(), nw.col("wanted").sum()
+    )
     rows, matching = map(int, counts.collect("pyarrow").row(0))
     receipt = Receipt(table.name, rows, choices=table.choices)
     return receipt.setting_aside("where", WHERE_REASON, rows - matching)

@@ -113,8 +113,7 @@ def _by_position(table: Table, cells: Any, option: str) -> pd.Series:
         if is_aligned and _is_counting(cells.index) and len(cells) == len(table):
             raise InputError(
                 f"The table's rows are in another order than the index of {option}=, so it could be matched "
-                "by "
-                f"either. Pass {option}.to_numpy() to match by position, or {option}.loc[table.index] by "
+                f"by either. Pass {option}.to_numpy() to match by position, or {option}.loc[table.index] by "
                 "index."
             )
         cells = cells.loc[table.index] if is_aligned else cells
@@ -203,8 +202,7 @@ def _join(table: Table, column: str | None, other: Table, other_id: str, cells: 
     if is_repeat.sum() > _MOST_REPEATED * (rows >= 0).sum():
         raise InputError(
             f"The table must have one row for each customer, but {is_repeat.sum():,} of its rows repeat an "
-            "id "
-            f"(first: {ours[is_repeat.argmax()]!r}). Sum it up by customer first, or name another column "
+            f"id (first: {ours[is_repeat.argmax()]!r}). Sum it up by customer first, or name another column "
             "with id=."
         )
     is_unmatched = np.bincount(our_codes[our_codes >= 0], minlength=len(distinct)) == 0

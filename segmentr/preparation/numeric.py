@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from segmentr.core.arrays import Floats
 from segmentr.core.distances import distance_name, plain_name
-from segmentr.core.mixed.encoding import Encoded, Floats, encode
+from segmentr.core.mixed.encoding import Encoded, encode
 from segmentr.core.vectors import to_vectors
 from segmentr.errors import InputError, unknown_name
 from segmentr.io.columns import LONGITUDE
@@ -35,7 +36,7 @@ def _robust(values: Floats) -> tuple[float, float]:
 #: Each scaling's words, and the centre and spread that it takes from a column's known values.
 SCALES: dict[str, tuple[Text, Callable[[Floats], tuple[float, float]]]] = {
     "zscore": (msg("Z-scores"), lambda values: (values.mean(), values.std())),
-    "minmax": (msg("Scaled from 0 to 1"), lambda values: (values.min(), np.ptp(values))),
+    "minmax": (msg("Scaled from 0 to 1"), lambda values: (values.min(), float(np.ptp(values)))),
     "robust": (msg("Scaled by their median and quartiles"), _robust),
     "none": (msg("Left in their own units"), lambda values: (0.0, 1.0)),
 }
@@ -117,8 +118,7 @@ def reshape(
         if len(rows) < 2:
             raise InputError(
                 f"missing='drop' leaves {len(rows)} of {len(gaps):,} rows; column {gaps.sum().idxmax()!r} "
-                "has "
-                "the most gaps. Leave that column out, or use missing='keep' or 'fill'."
+                "has the most gaps. Leave that column out, or use missing='keep' or 'fill'."
             )
     frame = prepared.rows(rows)
     if missing == "fill" and gaps.any(axis=None):

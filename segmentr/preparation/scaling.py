@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from segmentr.core.arrays import Floats
 
 # A column is bent only if its bulk is clearly skewed, and only until it is nearly symmetric.
 SKEWED = 0.8

@@ -51,8 +51,7 @@ def segments_table(profile: Profile) -> Table:
                 "One segment of fewer than {least:count} customers is left out, so that no one can be "
                 "identified.",
                 "{n:count} segments of fewer than {least:count} customers are left out, so that no one can "
-                "be "
-                "identified.",
+                "be identified.",
                 n=tiny,
                 least=SMALLEST_GROUP,
             )

@@ -179,10 +179,9 @@ def steps() -> list[Point]:
             msg("Rank the traits"),
             msg(
                 "Each segment is compared with all other customers on every column. The effect size is the "
-                "gap in "
-                "mean rank (for a category, in share) in standard deviations. A difference counts from "
-                "{effect:number}, if random segments would show one as clear at most {chance:percent} of the "
-                "time.",
+                "gap in mean rank (for a category, in share) in standard deviations. A difference counts "
+                "from {effect:number}, if random segments would show one as clear at most {chance:percent} "
+                "of the time.",
                 effect=NOTABLE_EFFECT,
                 chance=FALSE_ALARMS,
             ),
@@ -191,8 +190,8 @@ def steps() -> list[Point]:
             msg("Describe the segments"),
             msg(
                 "A description joins up to three traits that, together, hold for more than half of a segment "
-                "and "
-                "for few other customers. Words such as high and low mean above or below the median customer."
+                "and for few other customers. Words such as high and low mean above or below the median "
+                "customer."
             ),
         ),
         Point(

@@ -218,7 +218,7 @@ def _by_priority(frame: pd.DataFrame, groups: pd.Categorical, value: pd.Series |
     """The summary, most valuable or largest first and noise last. The data breaks ties, not the labels."""
     summary = summarise(groups, value)
     has_value = value is not None and summary["value_share"].notna().any()
-    keys = [
+    keys: list[Any] = [
         [str(label) in _NOISE for label in summary.index],
         -summary["value" if has_value else "customers"],
     ]

@@ -55,7 +55,8 @@ def differences(columns: Mapping[str, ColumnProfile], sizes: NDArray[np.intp]) -
     ]
     # Of a trait and its mirror image, the one that the segment has comes first.
     rows.sort(key=lambda row: (row.position, not row.notable, -round(abs(row.effect), 9), not row.is_marked))
-    return pd.DataFrame(rows, columns=Difference._fields).rename(columns={"index_": "index"})
+    table = pd.DataFrame(rows, columns=Difference._fields).rename(columns={"index_": "index"})
+    return table.astype({"position": int, "notable": bool, "is_marked": bool, "index": float})
 
 
 def traits(found: pd.DataFrame, names: pd.Index) -> pd.DataFrame:

@@ -179,7 +179,7 @@ class _Column:
         answers = [str(value).lower() for value in values]
         has_yes = any(answers[code] in YES for code in np.flatnonzero(is_shown))
         measures = []
-        for code in np.flatnonzero(is_shown):
+        for code in np.flatnonzero(is_shown).tolist():
             label = msg("{column}: {value}", column=self.meaning.label, value=values[code])
             if is_flag:
                 claim = self._claim(

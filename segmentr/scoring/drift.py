@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,7 @@ class Histogram:
         """Count `values`, none of them missing, between rising `edges`."""
         edges = tuple(float(edge) for edge in edges)
         column = np.asarray(values)
-        at_least = [len(column), *(np.count_nonzero(column >= edge) for edge in edges), 0]
+        at_least = [len(column), *(int(np.count_nonzero(column >= edge)) for edge in edges), 0]
         return cls(edges, tuple((-np.diff(at_least)).tolist()))
 
     def drift(self, subject: str, values: ArrayLike) -> Drift | None:
@@ -83,10 +84,12 @@ def shift(subject: str, fitted: ArrayLike, new: ArrayLike) -> Drift | None:
     return Drift(subject, finding, index)
 
 
-def with_findings(scored: pd.DataFrame, receipt: Receipt, findings: Iterable[Drift | None]) -> pd.DataFrame:
-    """`scored` with `attrs["drift"]` and `attrs["receipt"]` set, after one warning if anything drifted."""
+def with_findings(
+    scored: pd.DataFrame, receipt: Receipt, paths: Sequence[Path], findings: Iterable[Drift | None]
+) -> pd.DataFrame:
+    """`scored` with `receipt`, `paths` and `drift` in its `attrs`, after one warning if anything drifted."""
     drift = warn_of(findings)
-    scored.attrs.update(receipt=receipt.noting(*(each.finding for each in drift)), drift=drift)
+    scored.attrs.update(receipt=receipt.noting(*(each.finding for each in drift)), paths=paths, drift=drift)
     return scored
 
 

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Unpack
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.mixture.prototypes import Prototypes
 from segmentr.io.engines import EngineTable, in_spark
 from segmentr.io.receipt import Receipt
@@ -122,7 +122,7 @@ class PersonaModel(Model):
         if self.agreement is not None:
             receipt = receipt.noting(stand_in_note(self.agreement))
         scored, receipt = with_segments(table, receipt, names, margins)
-        return with_findings(scored, receipt, [*unseen, *self._drift(prepared, labels)])
+        return with_findings(scored, receipt, table.paths, [*unseen, *self._drift(prepared, labels)])
 
     def to_sql(
         self,
@@ -149,11 +149,11 @@ class PersonaModel(Model):
         names = [each.name for each in self.segments]
         return personas_sql.query(self._space_on(as_of), self.prototypes, names, dialect, table, column)
 
-    def labels(self, table: Table) -> NDArray[np.intp]:
+    def labels(self, table: Table) -> Indices:
         """Each row's place in `segments`."""
         return self.assign(self._read(table, None)[0])[0]
 
-    def assign(self, prepared: pd.DataFrame) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    def assign(self, prepared: pd.DataFrame) -> tuple[Indices, Floats]:
         return place(self.prototypes, prepared)
 
     def _space_on(self, as_of: str | dt.date | None) -> Space:
@@ -185,7 +185,7 @@ class PersonaModel(Model):
                 unseen.append(Drift(feature.name, finding))
         return space.apply(pd.DataFrame(natural, copy=False)), unseen
 
-    def _drift(self, prepared: pd.DataFrame, labels: NDArray[np.intp]) -> Iterator[Drift | None]:
+    def _drift(self, prepared: pd.DataFrame, labels: Indices) -> Iterator[Drift | None]:
         for axis, fitted, new in zip(
             self.space.axes, self.spreads, spreads(self.space, prepared), strict=True
         ):
@@ -194,7 +194,7 @@ class PersonaModel(Model):
         yield shift("segment", sizes, np.bincount(labels, minlength=len(sizes)))
 
 
-def place(prototypes: Prototypes, prepared: pd.DataFrame) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def place(prototypes: Prototypes, prepared: pd.DataFrame) -> tuple[Indices, Floats]:
     """Each row's prototype and margin."""
     numbers = prepared.select_dtypes("number").to_numpy(dtype=float).T
     codes = [cells.cat.codes.where(cells.notna()) for _, cells in prepared.select_dtypes("category").items()]
@@ -213,7 +213,7 @@ def spreads(space: Space, prepared: pd.DataFrame) -> tuple[tuple[int, ...], ...]
 
 
 def with_segments(
-    table: Table, receipt: Receipt, names: pd.Index, margins: NDArray[np.float64]
+    table: Table, receipt: Receipt, names: pd.Index, margins: Floats
 ) -> tuple[pd.DataFrame, Receipt]:
     """The table's rows with `segment` and `margin` added. Its own column of either name is renamed."""
     rows = table.original().set_axis(table.index)

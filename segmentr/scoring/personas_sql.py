@@ -33,7 +33,8 @@ def query(
     costs = {f"_cost{at}": _cost(prototypes, at, list(numbers), list(levels)) for at in range(len(names))}
 
     steps = {"typed": shaped | levels, "scaled": numbers, "costed": costs}
-    source, working, tree = sql.source_table(table, dialect), [], exp.Select()
+    source, tree = sql.source_table(table, dialect), exp.Select()
+    working: list[str] = []
     for name, columns in steps.items():
         if columns:
             step = exp.select("t.*", *sql.named(columns)).from_(exp.alias_(source, "t", table=True))
@@ -50,7 +51,7 @@ def query(
 
 
 def _double(value: Any) -> Any:
-    return exp.TryCast(this=value, to=exp.DataType.build("double"))
+    return exp.cast(value, "double")
 
 
 def _real(value: float) -> Any:
@@ -84,7 +85,7 @@ def _position(feature: Feature) -> Any:
     cell = sql.column(feature.name)
     key = exp.Lower(this=exp.Trim(this=exp.cast(cell, "text")))
     if feature.kind == "flag":
-        tests = [key.isin(*map(sql.text, words)) for words in (NO, YES)]
+        tests: list[Any] = [key.isin(*map(sql.text, words)) for words in (NO, YES)]
     elif feature.stored == "number":
         tests = [_double(cell).eq(sql.number(float(level))) for level in feature.levels]
     else:

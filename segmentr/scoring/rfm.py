@@ -111,18 +111,21 @@ class RFMModel(Model):
         where = self.where if where is None else where
         opened = open_log(source, where, **reading)
         head = head_of(opened)
-        roles = {"customer": customer, "date": date, "amount": amount}
-        given = roles | {"recency": recency, "frequency": frequency, "monetary": monetary}
+        given = {"customer": customer, "date": date, "amount": amount}
+        given |= {"recency": recency, "frequency": frequency, "monetary": monetary}
         if self.table_columns:
             fitted = asdict(self.table_columns).items()
             given |= {role: given[role] or name for role, name in fitted if name in head.columns}
         if is_ready_table(head, given):
             table = read_ready_table(source, given, where, **reading)
-            return with_findings(self.apply(table.customers), table.receipt, self._drift(table.customers))
+            findings = self._drift(table.customers)
+            return with_findings(self.apply(table.customers), table.receipt, table.paths, findings)
 
         log = read_orders(
             opened,
-            **roles,
+            customer=customer,
+            date=date,
+            amount=amount,
             quantity=quantity,
             price=price,
             order=order,
@@ -133,7 +136,8 @@ class RFMModel(Model):
         if in_spark(source):
             return score_log(log, self, shortfall)
         customers = log.customers(window_days=self.window_days)
-        return with_findings(self.apply(customers), log.receipt, [shortfall, *self._drift(customers)])
+        findings = [shortfall, *self._drift(customers)]
+        return with_findings(self.apply(customers), log.receipt, log.paths, findings)
 
     def to_sql(
         self, dialect: str = "duckdb", table: str = "orders", as_of: str | dt.date | None = None

@@ -119,7 +119,7 @@ def _steps(
 
     order = sql.column(columns.order) if columns.order else exp.cast(exp.null(), "INT")
     if columns.amount:
-        amount = sql.column(columns.amount)
+        amount: Any = sql.column(columns.amount)
         if columns.amount in columns.from_first_line:
             amount = _filled("COALESCE($amount, 0)", amount=amount)
     else:

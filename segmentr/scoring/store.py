@@ -66,7 +66,7 @@ def load(path: str | PathLike[str]) -> Any:
     if envelope.version > VERSION:
         raise InputError(
             f"{file} was written by a newer segmentr (model version {envelope.version}; this one reads up "
-            f"to {VERSION}). Upgrade with `pip install -U segmentr`, or fit the model again."
+            f"to {VERSION}). Upgrade segmentr, or fit the model again."
         )
     if envelope.kind not in _KINDS or envelope.version < 1:
         raise _damaged(file, f"no version {envelope.version} model is of kind {envelope.kind!r}")

@@ -62,7 +62,8 @@ def test_noise_is_left_out_of_the_indices(blobs):
 
 
 @pytest.mark.parametrize(
-    ("curve", "position"), [([1, 1.1, 1.2, 1.3, 5, 9], 3), ([9, 5, 1.3, 1.2, 1.1, 1], 2), ([1, 2, 3], 2), ([4, 4], 1)]
+    ("curve", "position"),
+    [([1, 1.1, 1.2, 1.3, 5, 9], 3), ([9, 5, 1.3, 1.2, 1.1, 1], 2), ([1, 2, 3], 2), ([4, 4], 1)],
 )
 def test_knee(curve, position):
     assert knee(curve) == position

@@ -15,7 +15,9 @@ SAMPLING = [name for name, method in ALGORITHMS.items() if method.max_rows]
 @pytest.mark.parametrize(
     ("name", "shape"),
     [(name, "hepta") for name in ALGORITHMS]
-    + [(name, shape) for name in ("dbscan", "hdbscan", "single") for shape in ("atom", "chainlink", "spiral")],
+    + [
+        (name, shape) for name in ("dbscan", "hdbscan", "single") for shape in ("atom", "chainlink", "spiral")
+    ],
 )
 def test_finds_the_published_groups(data, name, shape):
     points, truth = shapes.load(data, shape)

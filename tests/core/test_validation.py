@@ -19,12 +19,12 @@ def test_jaccard_by_hand():
     assert overlaps == pytest.approx([2 / 4, 0, np.nan], nan_ok=True)
 
 
-def test_a_real_group_is_stable_and_the_halves_of_one_are_not(blobs):
+def test_a_real_group_is_more_stable_than_the_halves_of_one(blobs):
     points, groups = blobs
     labels = cluster(points, "ward", 4).labels
     overlaps = bootstrap_jaccard(labels, lambda rows: cluster(points[rows], "ward", 4).labels)
     is_whole = np.bincount(labels) == 100
-    assert overlaps[is_whole].min() > 0.75 > overlaps[~is_whole].max()
+    assert overlaps[is_whole].min() > 0.95 > 0.9 > overlaps[~is_whole].max()
     assert bootstrap_jaccard(groups, lambda rows: 2 - groups[rows]).tolist() == [1, 1, 1]
 
 

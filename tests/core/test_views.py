@@ -23,7 +23,9 @@ def test_tsne_keeps_the_groups_of_a_sample_apart(mixed_blobs, dimensions):
     assert silhouette_score(view.coordinates, groups[view.rows]) > 0.5
 
 
-@pytest.mark.parametrize(("options", "message"), [({"dimensions": 4}, "2 or 3"), ({"method": "umap"}, "no view")])
+@pytest.mark.parametrize(
+    ("options", "message"), [({"dimensions": 4}, "2 or 3"), ({"method": "umap"}, "no view")]
+)
 def test_refusals(blobs, options, message):
     with pytest.raises(InputError, match=message):
         project(blobs[0], **options)

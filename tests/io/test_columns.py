@@ -32,7 +32,8 @@ EXPORTS = {
         ("customer_email", "order_date", "order_total", "order_id"),
     ),
     "Stripe": (
-        {"id": "ch_3N", "Created date (UTC)": DAY, "Amount": "9", "Amount Refunded": "0", "Converted Amount": "10",
+        {"id": "ch_3N", "Created date (UTC)": DAY, "Amount": "9", "Amount Refunded": "0",
+         "Converted Amount": "10",
          "Customer ID": "cus_1", "Customer Email": "a@b.c", "Invoice ID": None, "Card ID": "card_1"},
         ("Customer ID", "Created date (UTC)", "Converted Amount", "id"),
     ),
@@ -46,7 +47,8 @@ EXPORTS = {
         ("会员卡号", "消费日期", "消费金额（元）", "流水号"),
     ),
     "Complete Journey": (
-        {"household_id": "1", "store_id": "1", "basket_id": "1", "sales_value": "9", "transaction_timestamp": DAY},
+        {"household_id": "1", "store_id": "1", "basket_id": "1", "sales_value": "9",
+         "transaction_timestamp": DAY},
         ("household_id", "transaction_timestamp", "sales_value", "basket_id"),
     ),
     "contents overrule a name": (

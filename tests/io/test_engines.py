@@ -1,9 +1,4 @@
-"""Real Spark and Ibis against the embedded engine. Spark starts once, so all its tests are here."""
-
-import os
-import shutil
-import sys
-from importlib.util import find_spec
+"""Real Spark and Ibis against the embedded engine."""
 
 import numpy as np
 import pandas as pd
@@ -14,34 +9,6 @@ import segmentr as sg
 from segmentr.io import reducing
 from segmentr.io.orders import read_orders
 from segmentr.scoring.drift import DriftWarning
-
-pytestmark = pytest.mark.xdist_group("spark")
-
-
-@pytest.fixture(scope="module")
-def spark(require, tmp_path_factory):
-    require(find_spec("pyspark") and (shutil.which("java") or os.environ.get("JAVA_HOME")), "pyspark and Java")
-    from pyspark.sql import SparkSession
-
-    settings = {
-        "spark.master": "local[1]",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.ui.enabled": "false",
-        "spark.ui.showConsoleProgress": "false",
-        "spark.sql.shuffle.partitions": "1",
-        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-        # On a few hundred rows, compiling takes longer than it saves.
-        "spark.sql.codegen.wholeStage": "false",
-        "spark.sql.adaptive.enabled": "false",
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=Asia/Tokyo",
-    }
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        session = SparkSession.builder.config(map=settings).getOrCreate()
-    yield session
-    session.stop()
 
 
 @pytest.fixture(params=["ibis", "spark"])
@@ -80,8 +47,11 @@ def customers():
         {
             "id": np.arange(600),
             "annual income": [f"${each:,.2f}" for each in random.normal(30_000 * (kind + 1), 6_000)],
-            "visits": pd.Series(random.poisson(3 + 6 * (kind == 1)), dtype=float).mask(random.random(600) < 0.1),
-            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(400, size=600) + 500 * kind, "D"),
+            "visits": pd.Series(random.poisson(3 + 6 * (kind == 1)), dtype=float).mask(
+                random.random(600) < 0.1
+            ),
+            "joined": pd.Timestamp("2020-01-01")
+            + pd.to_timedelta(random.integers(400, size=600) + 500 * kind, "D"),
             "channel": np.where(random.random(600) < 0.2 + 0.3 * kind, "web", "shop's"),
         }
     )
@@ -117,11 +87,14 @@ def test_an_ibis_table_gives_the_files_result(orders):
 
 def test_text_totals_refunds_and_filters_are_read_as_in_a_file(engine):
     rows = [
-        (f"00{n % 7}", f"#{n}", f"{n + 1}/03/2024 23:30", f"1.0{n:02},50", item, status if item == "x" else None, "2,5" if n == 3 else None, "web" if n else "Shop")
+        (f"00{n % 7}", f"#{n}", f"{n + 1}/03/2024 23:30", f"1.0{n:02},50", item,
+         status if item == "x" else None, "2,5" if n == 3 else None, "web" if n else "Shop")
         for n, status in enumerate(["paid"] * 15 + ["refunded"] * 2)
         for item in "xy"
     ]  # fmt: skip
-    frame = pd.DataFrame(rows, columns=["customer", "order", "date", "total", "item", "status", "refund", "channel"])
+    frame = pd.DataFrame(
+        rows, columns=["customer", "order", "date", "total", "item", "status", "refund", "channel"]
+    )
     found, expected = (read_orders(source, where={"channel": "WEB"}) for source in (engine(frame), frame))
     pd.testing.assert_frame_equal(found.customers(), expected.customers())
     assert tallies(found.receipt) == tallies(expected.receipt)
@@ -135,7 +108,9 @@ def test_a_saved_rfm_model_scores_spark_in_place(spark, orders, tmp_path):
     (tmp_path / "model.json").write_text(sg.rfm(dated, as_of="2023-11-30").model.to_json())
     model, dearer = sg.load(tmp_path / "model.json"), dated.assign(amount=dated["amount"] * 3)
     with pytest.warns(DriftWarning, match="monetary") as warned:
-        expected, scored = (model.score(each) for each in (dearer, spark.createDataFrame(pa.Table.from_pandas(dearer))))
+        expected, scored = (
+            model.score(each) for each in (dearer, spark.createDataFrame(pa.Table.from_pandas(dearer)))
+        )
     assert str(warned[0].message) == str(warned[-1].message)
     found = scored.toArrow().to_pandas(date_as_object=False).set_index("customer").sort_index()
     pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_exact=True)
@@ -169,7 +144,9 @@ def test_demand_is_added_up_in_fine_cells(engine):
     random = np.random.default_rng(0)
     homes = np.array([51.5, -0.1]) + random.normal(0, 0.02, (150, 2))
     who = random.integers(150, size=2000)
-    demand = pd.DataFrame({"lat": homes[who, 0], "lon": homes[who, 1], "id": who, "spend": who % 9 + 1.0, "tier": who % 2})
+    demand = pd.DataFrame(
+        {"lat": homes[who, 0], "lon": homes[who, 1], "id": who, "spend": who % 9 + 1.0, "tier": who % 2}
+    )
     demand.loc[:4, "lat"], demand.loc[5:6, "spend"] = np.nan, -1
     options = {"n_sites": 3, "radius_km": 1, "weight": "spend", "id": "id", "segment": "tier"}
     found, expected = sg.sites(engine(demand), **options), sg.sites(demand, **options)

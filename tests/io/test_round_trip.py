@@ -20,7 +20,8 @@ rows = st.lists(
     min_size=3,
     max_size=40,
 )
-DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%y", "%Y%m%d", "%d %b %Y", "%B %d, %Y", "%d%b%y:%H:%M:%S",
+DATES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y %I:%M %p", "%d.%m.%y", "%Y%m%d", "%d %b %Y", "%B %d, %Y",
+         "%d%b%y:%H:%M:%S",
          "%Y-%m-%dT23:59:59-08:00"]  # fmt: skip
 
 

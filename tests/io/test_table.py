@@ -32,7 +32,8 @@ def test_ids_that_lost_digits_are_refused(ids):
     ("cells", "expected"),
     [
         (["Gold", " gold", "GOLD ", "Gold", "Ｇｏｌｄ", "basic"], ["Gold"] * 5 + ["basic"]),
-        (["New York", "New York", "new\xa0 york", "Cafe\u0301", "Café", "Café"], ["New York"] * 3 + ["Café"] * 3),
+        (["New York", "New York", "new\xa0 york", "Cafe\u0301", "Café", "Café"],
+         ["New York"] * 3 + ["Café"] * 3),
         (["male", "NA", "", "?", "unknown", "None"], ["male", None, None, None, "unknown", "None"]),
         (["EU", "NA", "APAC"], ["EU", "NA", "APAC"]),
         (["M", "NA", "F"], ["M", None, "F"]),

@@ -113,8 +113,8 @@ def test_duckdb_gives_the_same_segments(model, untidy):
 @pytest.mark.filterwarnings("ignore::segmentr.scoring.drift.DriftWarning")
 def test_postgres_gives_the_same_segments(model, untidy, postgres):
     postgres.execute(
-        "CREATE TEMP TABLE people (spend numeric, balance float8, pdays int, year_birth int, joined timestamp,"
-        ' loyal bool, region float8, band text, "Tier ""x""; --" text, id text)'
+        "CREATE TEMP TABLE people (spend numeric, balance float8, pdays int, year_birth int,"
+        ' joined timestamp, loyal bool, region float8, band text, "Tier ""x""; --" text, id text)'
     )
     with postgres.cursor().copy("COPY people FROM STDIN") as copy:
         for row in untidy.astype(object).where(untidy.notna(), None).itertuples(index=False):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentr.core.geo.sphere import Floats, Indices
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.threads import in_threads, kernel, kernel_array, spans
 
 # Doubles cannot tell places closer than this apart (in radians), and cell numbers would overflow.
@@ -62,7 +62,7 @@ def into_cells(lat_lon: Floats, side: float, n_jobs: int | None = None) -> Cells
         start = _starts(row[1:] != row[:-1])
         key = row[start[:-1]]
         row, column = (key >> column_bits) + south, (key & ((1 << column_bits) - 1)) + west
-    return Cells(order, start, row, column, _columns.py_func(row, side).astype(np.int64))
+    return Cells(order, start, row, column, _columns(row, side).astype(np.int64))
 
 
 def _starts(changes: np.ndarray) -> Indices:
@@ -81,7 +81,7 @@ def _locate(lat_lon: Floats, side: float, start: int, stop: int, row: Indices, c
     rows_per_degree = np.pi / 180 / side
     for point in range(start, stop):
         row[point] = int((lat_lon[point, 0] + 90) * rows_per_degree)
-        columns = _columns(row[point], side)  # type: ignore[arg-type]
+        columns = _columns(row[point], side)
         turn = lat_lon[point, 1] * (1 / 360) + 0.5
         column[point] = int((turn - np.floor(turn)) * columns)
 

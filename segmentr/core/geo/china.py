@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from segmentr.core.geo.sphere import Floats
+from segmentr.core.arrays import Floats
 
 Datum: TypeAlias = Literal["GCJ-02", "BD-09"]
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import validate_data
 
+from segmentr.core.arrays import Floats
 from segmentr.core.geo.density import dbscan
-from segmentr.core.geo.sphere import Floats
 from segmentr.core.mixed.encoding import checked_weights
 from segmentr.core.options import check_number
 from segmentr.errors import InputError

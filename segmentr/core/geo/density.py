@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from segmentr.core.arrays import Floats, Indices, Mask
 from segmentr.core.geo.cells import SMALLEST_SIDE, Cells, into_cells
-from segmentr.core.geo.sphere import EARTH_RADIUS_KM, Floats, Indices, Mask, chord
+from segmentr.core.geo.sphere import EARTH_RADIUS_KM, chord
 from segmentr.core.threads import in_threads, kernel, kernel_array
 
 # Weights such as three thirds must reach 1.

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segmentr.core.geo.sphere import Floats, Indices, arc_km, chord
+from segmentr.core.arrays import Floats, Indices
+from segmentr.core.geo.sphere import arc_km, chord
 from segmentr.core.threads import in_threads, kernel, kernel_array, spans
 
 # A task of fewer distances than this is over before a thread has started.

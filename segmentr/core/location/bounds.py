@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segmentr.core.geo.sphere import Floats, Indices, Mask
+from segmentr.core.arrays import Floats, Indices, Mask
 from segmentr.core.location.demand import weighted_sum
 from segmentr.core.location.problems import Problem
 from segmentr.core.location.search import NOTHING, TIE, Spacing, search
@@ -86,7 +86,7 @@ class Prover:
             if not self._may_improve(branch.bound):
                 continue
             # Doing without a much wanted site lowers the bound most.
-            site = np.where(branch.free, usage, -1).argmax(keepdims=True)
+            site = np.array([np.where(branch.free, usage, -1).argmax()])
             rest = branch.free.copy()
             rest[site] = False
             apart = rest if self._spacing is None else rest & ~self._spacing.clashes(site)[0]
@@ -108,7 +108,7 @@ class Prover:
         direction, usage = np.zeros(len(price)), np.zeros(len(free))
         lowest, halvings, stalled = np.inf, 0, 0
         while halvings <= schedule.halvings:
-            if (n_free := np.count_nonzero(free)) < 0.7 * n_listed:
+            if (n_free := int(free.sum())) < 0.7 * n_listed:
                 problem, n_listed = problem.among(free | (problem.slots(forced) >= 0)), n_free
             scores = problem.scores(price)
             ranked, wanted = np.where(free, -scores, np.inf), min(self._n_sites - len(forced), n_free)

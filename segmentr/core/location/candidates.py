@@ -8,15 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from segmentr.core.geo.sphere import (
-    EARTH_RADIUS_KM,
-    Floats,
-    Indices,
-    Mask,
-    circle,
-    nearest,
-    normalised,
-)
+from segmentr.core.arrays import Floats, Indices, Mask, sums_by
+from segmentr.core.geo.sphere import EARTH_RADIUS_KM, circle, nearest, normalised
 from segmentr.core.location.demand import Demand, Places, RoadDemand
 from segmentr.core.location.goals import Cover, Goal
 from segmentr.core.location.problems import Problem
@@ -131,7 +124,7 @@ def _promising(study: Study, cells: Demand, n_sites: int) -> Places:
     spots, cell = _nearest_allowed(study, cells)
     if len(spots) > _MOST_CANDIDATES:
         block = cells.cell_of_points(2 * goal.radius_km)
-        at_stake = np.bincount(block, cells.weight * goal.lift(standing, np.zeros(len(cells)), np.ones(1)))
+        at_stake = sums_by(block, cells.weight * goal.lift(standing, np.zeros(len(cells)), np.ones(1)))
         spots = spots[_largest(at_stake[block[cell]], _MOST_CANDIDATES)]
     # Coarser cells overlap fewer of their own kind.
     per_site = _CANDIDATES_PER_SITE * ((goal.cells_per_radius or 4) / 4) ** 2

@@ -9,9 +9,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segmentr.core.arrays import Floats, Indices, sums_by
 from segmentr.core.geo.cells import into_cells
 from segmentr.core.geo.pairs import Pairs, count_within, pairs_within
-from segmentr.core.geo.sphere import EARTH_RADIUS_KM, Floats, Indices, centres, distance_km, lat_lon, nearest
+from segmentr.core.geo.sphere import EARTH_RADIUS_KM, centres, distance_km, lat_lon, nearest
 
 # Pairs held at once while summing over many places: about 100 MB with their temporaries.
 _PAIRS_PER_BATCH = 2_000_000
@@ -126,7 +127,7 @@ class Demand:
     def _merged(self, group: Indices) -> Demand:
         vectors = centres(self.vectors, self.weight, group)
         northwards = np.argsort(vectors[:, 2])
-        weight, variance = np.bincount(group, self.weight), np.bincount(group, self.variance)
+        weight, variance = sums_by(group, self.weight), sums_by(group, self.variance)
         return Demand(vectors, weight, variance)[northwards]
 
 

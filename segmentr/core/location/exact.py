@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segmentr.core.geo.sphere import Indices
+from segmentr.core.arrays import Indices
 from segmentr.core.location.bounds import Prover
 from segmentr.core.location.problems import BestOf, Problem
 from segmentr.core.location.search import TIE, Spacing
@@ -63,7 +63,8 @@ def _by_highs(problem: BestOf, known: Prover, n_sites: int, spacing: Spacing | N
 
     offered = sparse.coo_array((np.ones(len(site)), (step, candidates.searchsorted(site))), (n_steps, n_open))
     ladder = sparse.eye_array(n_steps) - sparse.diags_array(follows, offsets=-1, shape=(n_steps, n_steps))
-    blocks, limits = [[-offered, ladder], [np.ones((1, n_open)), None]], [np.zeros(n_steps), [n_sites]]
+    blocks = [[-offered, ladder], [np.ones((1, n_open)), None]]
+    limits = [np.zeros(n_steps), np.full(1, n_sites, float)]
     if spacing is not None:
         if n_open**2 > 200 * _MOST_ENTRIES:
             return known.chosen, np.inf

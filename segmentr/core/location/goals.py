@@ -11,8 +11,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from segmentr.core.arrays import Floats
 from segmentr.core.geo.pairs import count_within
-from segmentr.core.geo.sphere import Floats
 from segmentr.core.location.demand import Demand, Places, RoadDemand, weighted_sum
 from segmentr.core.location.problems import BestOf, Huff, Offers, Problem
 

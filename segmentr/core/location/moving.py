@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segmentr.core.geo.sphere import Floats, displaced, distance_km, normalised
+from segmentr.core.arrays import Floats
+from segmentr.core.geo.sphere import displaced, distance_km, normalised
 from segmentr.core.location.candidates import Study
 from segmentr.core.location.demand import Demand, Places
 from segmentr.core.location.goals import Cover, Median

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from segmentr.core.geo.sphere import Floats
+from segmentr.core.arrays import Floats
 from segmentr.core.location.bounds import Prover
 from segmentr.core.location.candidates import Layout, Study, lay_out
 from segmentr.core.location.demand import Demand, Places, RoadDemand

@@ -13,8 +13,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from segmentr.core.arrays import Floats, Indices, Mask, sums_by
 from segmentr.core.geo.pairs import Pairs
-from segmentr.core.geo.sphere import Floats, Indices, Mask
 from segmentr.core.location.demand import weighted_sum
 from segmentr.core.threads import kernel
 
@@ -131,9 +131,7 @@ class BestOf(Problem):
             _, first, alike = np.unique(sums, return_index=True, return_inverse=True)
             group[kept] = group[kept][first][alike]
             kept &= group == np.arange(len(group))
-        weight, variance = (
-            np.bincount(group, each, len(group))[kept] for each in (self.weight, self.variance)
-        )
+        weight, variance = (sums_by(group, each, len(group))[kept] for each in (self.weight, self.variance))
         return replace(self, offers=self.offers.for_points(kept), weight=weight, variance=variance)
 
     def floor(self, forced: Indices) -> Floats:

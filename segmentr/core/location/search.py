@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segmentr.core.geo.sphere import Floats, Indices, Mask, distance_km
+from segmentr.core.arrays import Floats, Indices, Mask
+from segmentr.core.geo.sphere import distance_km
 from segmentr.core.location.problems import Problem
 
 #: Values that differ by less than this share are equal: the rest is rounding.
@@ -31,7 +32,9 @@ class Spacing:
 
 def greedy(problem: Problem, n_sites: int, spacing: Spacing | None, chosen: Indices = NOTHING) -> Indices:
     """`chosen`, extended to `n_sites` or until no allowed candidate adds anything."""
-    barred = np.zeros(problem.n_candidates, bool) if spacing is None else spacing.clashes(chosen).any(axis=0)
+    barred = np.zeros(problem.n_candidates, bool)
+    if spacing is not None:
+        barred |= spacing.clashes(chosen).any(axis=0)
     barred[chosen] = True
     while len(chosen) < n_sites:
         gains = np.where(barred, 0, problem.gains(chosen))

@@ -10,8 +10,9 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from segmentr.core.arrays import Floats
 from segmentr.core.distances import ANY_DISTANCE, check_pairs, make_ruler
-from segmentr.core.mixed.encoding import FeatureWeights, Floats, Table, encode, encode_like
+from segmentr.core.mixed.encoding import FeatureWeights, Table, encode, encode_like
 from segmentr.core.options import check_number
 from segmentr.core.sampling import Seed, sample_rows
 from segmentr.core.threads import spans

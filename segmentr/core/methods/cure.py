@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from segmentr.core.arrays import Floats
 from segmentr.core.distances import BY_MEANS
 from segmentr.core.methods.base import SampledClusterer
-from segmentr.core.mixed.encoding import FeatureWeights, Floats
+from segmentr.core.mixed.encoding import FeatureWeights
 from segmentr.core.options import check_number
 from segmentr.core.sampling import Seed
 from segmentr.core.validation import Labels

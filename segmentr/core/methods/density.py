@@ -8,9 +8,10 @@ import numpy as np
 from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score
 
+from segmentr.core.arrays import Floats
 from segmentr.core.knee import knee
 from segmentr.core.methods.base import SampledClusterer
-from segmentr.core.mixed.encoding import FeatureWeights, Floats
+from segmentr.core.mixed.encoding import FeatureWeights
 from segmentr.core.options import check_number
 from segmentr.core.sampling import Seed
 from segmentr.core.validation import NOISE, Labels

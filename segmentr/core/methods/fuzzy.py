@@ -6,9 +6,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
+from segmentr.core.arrays import Floats
 from segmentr.core.distances import BY_MEANS
 from segmentr.core.methods.base import SampledClusterer
-from segmentr.core.mixed.encoding import FeatureWeights, Floats, Table
+from segmentr.core.mixed.encoding import FeatureWeights, Table
 from segmentr.core.options import check_number
 from segmentr.core.sampling import Seed, sample_rows
 from segmentr.core.validation import Labels

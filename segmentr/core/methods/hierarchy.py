@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
+from segmentr.core.arrays import Floats
 from segmentr.core.distances import ANY_DISTANCE, BY_MEANS
 from segmentr.core.methods.base import SampledClusterer
-from segmentr.core.mixed.encoding import FeatureWeights, Floats
+from segmentr.core.mixed.encoding import FeatureWeights
 from segmentr.core.options import check_number
 from segmentr.core.sampling import Seed
 from segmentr.core.threads import kernel, kernel_array
@@ -64,7 +65,7 @@ class _Tree(SampledClusterer):
 
     def _merges_to_undo(self, n_rows: int) -> Labels:
         if self.height is not None or self.n_clusters is None:
-            return np.flatnonzero(self.linkage_[:, 2] > self.height)
+            return np.flatnonzero(self.linkage_[:, 2] > (self.height or 0))
         sizes = np.concatenate([np.ones(n_rows), self.linkage_[:, 3]])
         lesser = sizes[self.linkage_[:, :2].astype(int)].min(axis=1)
         wanted = self.n_clusters - 1

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from segmentr.core.arrays import Floats
 from segmentr.core.methods.base import SampledClusterer
-from segmentr.core.mixed.encoding import FeatureWeights, Floats
+from segmentr.core.mixed.encoding import FeatureWeights
 from segmentr.core.sampling import Seed
 from segmentr.core.validation import Labels
 from segmentr.errors import InputError

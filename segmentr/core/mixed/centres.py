@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Column, Encoded, Floats, Indices, Table, Value, encode_like
+from segmentr.core.arrays import Floats, Indices
+from segmentr.core.mixed.encoding import Column, Encoded, Table, Value, encode_like
 from segmentr.core.mixed.gower import gower_rows, nearest_of
 from segmentr.core.mixed.lloyd import cost_terms, prototype_costs
 

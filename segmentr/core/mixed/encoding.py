@@ -6,13 +6,12 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.threads import in_threads
 from segmentr.errors import InputError, unknown_name
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Indices: TypeAlias = NDArray[np.integer[Any]]
 Value: TypeAlias = str | bool | int | float
 Kind: TypeAlias = Literal["numeric", "ordered", "nominal"]
 Table: TypeAlias = "pd.DataFrame | ArrayLike | Encoded"

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Cluster
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from segmentr.core.mixed.encoding import Encoded, Floats, Table, checked_weights, encode_like
+from segmentr.core.arrays import Floats
+from segmentr.core.mixed.encoding import Encoded, Table, checked_weights, encode_like
 from segmentr.core.options import check_number
 from segmentr.errors import InputError
 

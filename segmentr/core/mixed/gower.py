@@ -7,16 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from segmentr.core.mixed.encoding import (
-    Categorical,
-    Encoded,
-    FeatureWeights,
-    Floats,
-    Indices,
-    Table,
-    encode,
-    encode_like,
-)
+from segmentr.core.arrays import Floats, Indices
+from segmentr.core.mixed.encoding import Categorical, Encoded, FeatureWeights, Table, encode, encode_like
 from segmentr.core.threads import in_threads, kernel, spans
 from segmentr.errors import InputError
 

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.mixed.centres import Centres
-from segmentr.core.mixed.encoding import Categorical, Encoded, FeatureWeights, Floats, Indices, Table, encode
+from segmentr.core.mixed.encoding import Categorical, Encoded, FeatureWeights, Table, encode
 from segmentr.core.mixed.estimator import CentreClusterer
 from segmentr.core.mixed.gower import GowerRows, gower_rows, nearest_of
 from segmentr.core.mixed.medoid_search import Medoids, find_medoids, settle

@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.mixed.centres import Centres
-from segmentr.core.mixed.encoding import Categorical, Encoded, FeatureWeights, Floats, Indices, Table, encode
+from segmentr.core.mixed.encoding import Categorical, Encoded, FeatureWeights, Table, encode
 from segmentr.core.mixed.estimator import CentreClusterer
 from segmentr.core.mixed.lloyd import Partition, Terms, cost_terms, overall_centre
 from segmentr.core.mixed.prototype_search import SEEDINGS, Problem, find_prototypes

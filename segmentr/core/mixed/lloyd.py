@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from segmentr.core.mixed.encoding import Column, Floats, Indices
+from segmentr.core.arrays import Floats, Indices
+from segmentr.core.mixed.encoding import Column
 from segmentr.core.mixed.starts import TooFewDistinctRows
 from segmentr.core.threads import in_threads, kernel, spans
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Floats, Indices
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.mixed.gower import GowerRows, nearest_of
 from segmentr.core.mixed.spaces import Space
 from segmentr.core.mixed.starts import TooFewDistinctRows, draw

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from segmentr.core.mixed.encoding import Floats
+from segmentr.core.arrays import Floats
 from segmentr.core.mixed.lloyd import (
     Partition,
     Terms,

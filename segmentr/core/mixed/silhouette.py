@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from segmentr.core.mixed.encoding import Categorical, FeatureWeights, Floats, Indices, Table, encode
+from segmentr.core.arrays import Floats, Indices
+from segmentr.core.mixed.encoding import Categorical, FeatureWeights, Table, encode
 from segmentr.core.mixed.gower import gower_rows
 from segmentr.core.mixed.totals import DistanceTotals
 from segmentr.core.threads import in_threads

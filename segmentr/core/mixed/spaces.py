@@ -6,7 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Floats, Indices
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.mixed.gower import GowerRows
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Floats, Indices
+from segmentr.core.arrays import Floats, Indices
 
 
 class TooFewDistinctRows(Exception):

@@ -5,7 +5,7 @@ Trying a tile's candidates side by side lets the processor's vector lanes take o
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Floats, Indices
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.mixed.gower import GowerRows
 from segmentr.core.mixed.spaces import Space
 from segmentr.core.threads import in_threads, kernel

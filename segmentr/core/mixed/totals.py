@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from segmentr.core.mixed.encoding import Floats, Indices
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.mixed.gower import GowerRows
 from segmentr.core.threads import in_threads, kernel, spans
 

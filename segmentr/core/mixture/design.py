@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Encoded, Floats
+from segmentr.core.arrays import Floats, Mask
+from segmentr.core.mixed.encoding import Encoded
 
 # No cluster is tighter than this share of a column's variance, or one column could decide alone.
 _LEAST_VARIANCE = 0.02
@@ -46,7 +47,7 @@ class Design:
     deviations: Floats
     weights: Floats
     floors: Floats
-    smooth: Floats
+    smooth: Mask
     owners: np.ndarray
     level_weights: Floats
     shares: Floats

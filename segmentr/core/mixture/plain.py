@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from segmentr.core.mixed.encoding import Column, Encoded, Floats, Indices
+from segmentr.core.arrays import Floats, Indices
+from segmentr.core.mixed.encoding import Column, Encoded
 from segmentr.core.mixture.prototypes import CategoryTerm, NumberTerm, Prototypes, as_rows
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Floats, Indices
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.threads import in_threads, spans
 
 #: Added to each later cluster's cost, so that rounding never settles a tie: the first cluster wins.

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from segmentr.core.mixed.encoding import Encoded, Floats, Indices, encode
+from segmentr.core.arrays import Floats, Indices
+from segmentr.core.mixed.encoding import Encoded, encode
 from segmentr.core.mixed.kmedoids import KMedoids
 from segmentr.core.mixed.kprototypes import KPrototypes
 from segmentr.core.mixture.design import Design

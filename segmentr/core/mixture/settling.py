@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentr.core.mixed.encoding import Floats, Indices
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.mixture.design import Design
 from segmentr.core.mixture.prototypes import CategoryTerm, NumberTerm, Prototypes, as_rows
 

@@ -72,17 +72,8 @@ class OrderColumns:
 
     def named(self) -> dict[str, str]:
         """The columns in use, by the name that each has among the typed lines."""
-        parts = (
-            "customer",
-            "date",
-            "amount",
-            "quantity",
-            "price",
-            "order",
-            "refund",
-            "cancelled",
-            "currency",
-        )
+        parts = ["customer", "date", "amount", "quantity", "price", "order"]
+        parts += ["refund", "cancelled", "currency"]
         named = {part: getattr(self, part) for part in parts} | self.statuses()
         return {part: column for part, column in named.items() if column is not None}
 
@@ -186,10 +177,8 @@ def _in_same_currency(candidates: list[str], amount: str) -> str | None:
 
 def _guests(cells: Cells, customer: str) -> tuple[str, ...]:
     ids = pc.unique(filled(cells.sample[customer]))
-    if any(re.fullmatch(_WOOCOMMERCE, "".join(words(column))) for column in cells.columns):
-        guests = (*_GUESTS, "0")
-    else:
-        guests = _GUESTS
+    is_woocommerce = any(re.fullmatch(_WOOCOMMERCE, "".join(words(column))) for column in cells.columns)
+    guests = [*_GUESTS, "0"] if is_woocommerce else _GUESTS
     ids = ids.cast(pa.string())
     return tuple(ids.filter(pc.is_in(pc.utf8_lower(ids), pa.array(guests))).to_pylist())
 

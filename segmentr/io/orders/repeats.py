@@ -137,7 +137,8 @@ def _identical_note(lines: int, step: int) -> Message:
         )
     return plural(
         "One line is identical to another in its order. The repeat was kept, as an item bought twice.",
-        "{n:count} lines are identical to another in their order. The repeats were kept, as items bought again.",
+        "{n:count} lines are identical to another in their order. The repeats were kept, as items bought "
+        "again.",
         n=lines,
     )
 

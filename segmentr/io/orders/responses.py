@@ -91,5 +91,6 @@ def _check_period(first: dt.date, last: dt.date, start: dt.date | None) -> None:
         )
     if start is not None and start > last:
         raise InputError(
-            f"The responses end on {last}, before the campaign's start, {start}. Give a newer export, or start=."
+            f"The responses end on {last}, before the campaign's start, {start}. Give a newer export, or "
+            "start=."
         )

@@ -160,8 +160,8 @@ def _account(backend: Backend, lines: Lazy) -> Receipt:
     if 0 not in tally:
         reasons = "; ".join(f"{entry.reason}: {entry.rows:,}" for entry in receipt.set_aside)
         raise InputError(
-            f"No row of {receipt.source} can be used ({reasons}). Check customer=, date=, amount= and as_of=, "
-            "or choose the statuses to count with where=."
+            f"No row of {receipt.source} can be used ({reasons}). Check customer=, date=, amount= and "
+            "as_of=, or choose the statuses to count with where=."
         )
     return receipt
 
@@ -173,7 +173,7 @@ def _refuse_mixed_currencies(used: Lazy, columns: OrderColumns) -> None:
         *words(columns.amount or columns.price or "")
     }:
         raise InputError(
-            f"Column {columns.currency!r} shows amounts in {', '.join(currencies[:6]).upper()}, which cannot be "
-            f"summed. Name a converted amount with amount=, or take one currency at a time with "
+            f"Column {columns.currency!r} shows amounts in {', '.join(currencies[:6]).upper()}, which cannot "
+            "be summed. Name a converted amount with amount=, or take one currency at a time with "
             f"where={{{columns.currency!r}: {currencies[0].upper()!r}}}."
         )

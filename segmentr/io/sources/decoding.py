@@ -24,9 +24,9 @@ _TELLING_LINES = 2_000
 _BLOCK_BYTES = 2**22
 # What spreadsheets and shops write. With rarer candidates, one accent is taken for DOS Arabic.
 _ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253",
-    "cp1254", "cp1255", "cp1256", "mac-roman", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949",
-    "cp874", "ascii",
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251",
+    "cp1253", "cp1254", "cp1255", "cp1256", "mac-roman", "gb18030", "big5hkscs", "cp932", "euc_jis_2004",
+    "cp949", "cp874", "ascii",
 )  # fmt: skip
 
 
@@ -98,7 +98,7 @@ def _detected(start: bytes) -> str | None:
     """The encoding of a file that begins with `start`, or None if it is binary."""
     import chardet
 
-    # Among a table's digits, a Chinese header or one accent is outvoted, so only the cells that tell are shown.
+    # Among a table's digits, a Chinese header or one accent is outvoted, so only telling cells are shown.
     # Text with zero bytes has two or more for each character, and cannot be cut into cells.
     if b"\0" not in start[:_BLOCK_BYTES]:
         lines = (

@@ -165,9 +165,9 @@ class _Reader:
     def refuse_ragged(self, lines: Sequence[int], good_rows: int) -> None:
         if too_many(len(lines), len(lines) + good_rows):
             raise InputError(
-                f"{len(lines):,} rows of {self.file.name} do not have the {len(self.layout.header)} cells of its "
-                f"header (first: line {lines[0]:,}). Put quotes around cells that contain {self.separator!r}, "
-                "or give the right separator= or header=."
+                f"{len(lines):,} rows of {self.file.name} do not have the {len(self.layout.header)} cells of "
+                f"its header (first: line {lines[0]:,}). Put quotes around cells that contain "
+                f"{self.separator!r}, or give the right separator= or header=."
             )
 
     def refuse_cut_off(self, last_lines: Sequence[str], rows: pa.Table) -> None:
@@ -182,8 +182,8 @@ class _Reader:
             and not is_footer(last[0], rows[0])
         ):
             raise InputError(
-                f"{self.file.name} ends in the middle of a row: its last line has {len(last)} of {width} cells. "
-                "It was probably cut off. Export or download it again."
+                f"{self.file.name} ends in the middle of a row: its last line has {len(last)} of {width} "
+                "cells. It was probably cut off. Export or download it again."
             )
 
 
@@ -210,7 +210,8 @@ def _records(lines: Iterable[str], separator: str, name: str, whole: bool) -> It
             if ended or reader.line_num > line or "limit" in str(error):
                 raise InputError(
                     f"Line {line:,} of {name} opens a quote that is not closed, or has a cell of more than "
-                    f"{MAX_CELL_CHARACTERS:,} characters. The file may be cut off: export it again, or mend that line."
+                    f"{MAX_CELL_CHARACTERS:,} characters. The file may be cut off: export it again, or mend "
+                    "that line."
                 ) from None
             # Text after a closing quote, as in `"Sunny" side up`, harms no other row.
             yield line, _split(latest, separator)

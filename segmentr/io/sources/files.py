@@ -95,8 +95,8 @@ def open_file(path: Path, options: ReadOptions, scratch: Scratch) -> Part:
         raise InputError(f"{name} is cut off or damaged ({error}). Export or download it again.") from None
     except OSError as error:
         raise InputError(
-            f"{name} cannot be read ({error.strerror or error}). Check that it is whole, that you may read it "
-            "and that no other program holds it."
+            f"{name} cannot be read ({error.strerror or error}). Check that it is whole, that you may read "
+            "it and that no other program holds it."
         ) from None
 
 

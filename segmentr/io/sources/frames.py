@@ -151,7 +151,7 @@ def _parquet_cell(schema: pa.Schema, name: str) -> str:
 
 
 def open_json(file: TextFile) -> Part:
-    """One object on each line, or one list of objects. Objects within them give columns such as `customer.id`."""
+    """One object on each line, or one list of them. Inner objects give columns such as `customer.id`."""
     records, lines, line = [], [], 1
     with file.open() as stream:
         try:
@@ -179,7 +179,7 @@ def open_json(file: TextFile) -> Part:
 def _json_columns(records: Sequence[dict[str, Any]], name: str, prefix: str = "") -> dict[str, pa.Array]:
     keys = dict.fromkeys(chain.from_iterable(records))
     check_width(len(keys), name)
-    columns = {}
+    columns: dict[str, pa.Array] = {}
     for key in keys:
         values = [record.get(key) for record in records]
         if set(map(type, values)) - {type(None)} == {dict}:

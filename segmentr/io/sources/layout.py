@@ -27,7 +27,8 @@ _AMOUNT = re.compile(r"\D{0,6}\d[\d\s.,'’]*\D{0,6}")
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|overall|report)[ -]?)?(?:totals?|totaal|totale|totalt|sum|summe|gesamt|gesamtsumme"
     r"|gesamtergebnis|suma|итого|average|mean)"
-    r"(?: (?:general|général|sales|amount|revenue|orders|customers|result|rows|(?:for|of|all) .*))?(?: ?[:(=].*)?"
+    r"(?: (?:general|général|sales|amount|revenue|orders|customers|result|rows|(?:for|of|all) .*))?"
+    r"(?: ?[:(=].*)?"
     r"|(?:合计|总计|小计|总和|汇总|合計|總計|平均).{0,12}"
 )
 
@@ -193,7 +194,7 @@ def _is_usual(label: str, column: pa.ChunkedArray) -> bool:
 
 
 def _is_remark(text: str, column: pa.ChunkedArray) -> bool:
-    """Whether a cell alone in its row is a sentence or a rule, and not a customer of whom nothing is known."""
+    """Whether a cell alone in its row is a sentence or a rule, not a customer of whom nothing is known."""
     longest = max(
         (len(cell.split()) for cell in column[: min(LAYOUT_ROWS, len(column) // 2)].to_pylist() if cell),
         default=1,

@@ -43,7 +43,8 @@ class Stack:
         self.levels = {name: first.levels[at] for name, at in named[0].items() if at in first.levels}
         self.choices = tuple({str(vars(each)): each for part in self.parts for each in part.choices}.values())
         fillers = [find_filler(head, part) for head, part in zip(self._sources, self.parts, strict=True)]
-        notes = [note for each in (*self.parts, *fillers) for note in each.notes]
+        notes = [note for part in self.parts for note in part.notes]
+        notes += [note for filler in fillers for note in filler.notes]
         self.notes = tuple({str(note): note for note in notes}.values())
         conditions = dict.fromkeys(condition for filler in fillers for condition in filler.conditions)
         self.filler = f"coalesce({' OR '.join(conditions)}, false)" if conditions else "false"

@@ -52,8 +52,8 @@ def decimal_mark(
     elif not (semicolons or survey.units or (survey.some_whole and doubtful.rows > _FEW_DECIMALS)):
         return "."
     raise InputError(
-        f"Column {column!r} has numbers such as {doubtful.example!r}, where the mark may separate thousands or "
-        "decimals, and nothing in the file settles it. Name the decimal mark: decimal='.' or decimal=','."
+        f"Column {column!r} has numbers such as {doubtful.example!r}, where the mark may separate thousands "
+        "or decimals, and nothing in the file settles it. Name the decimal mark: decimal='.' or decimal=','."
     )
 
 
@@ -91,13 +91,13 @@ def _refuse_unreadable(column: str, contest: Contest, given: str | None, kind: s
     if not given and contest.mixed and not too_many(contest.neither.rows, contest.rows):
         first, second = (cases.example for cases in contest.only.values())
         raise InputError(
-            f"Column {column!r} writes {kind} in two ways, such as {first!r} and {second!r}. Make them alike, "
-            f"or say which is right with {option}=, which sets the few others aside."
+            f"Column {column!r} writes {kind} in two ways, such as {first!r} and {second!r}. Make them "
+            f"alike, or say which is right with {option}=, which sets the few others aside."
         )
     bad = contest.unreadable(given or contest.winner)
     if too_many(bad.rows, contest.rows):
         way_out = f"Check {option}={given!r}, correct them" if given else "Correct them"
         raise WrongKindError(
-            f"Column {column!r} should hold {kind}, but {bad.rows:,} of its {contest.rows:,} values cannot be "
-            f"read as such, for example {bad.example[:60]!r}. {way_out}, or name another column."
+            f"Column {column!r} should hold {kind}, but {bad.rows:,} of its {contest.rows:,} values cannot "
+            f"be read as such, for example {bad.example[:60]!r}. {way_out}, or name another column."
         )

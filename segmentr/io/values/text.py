@@ -112,7 +112,8 @@ def id_sql(cell: str, kind: pa.DataType) -> str:
     known = f"CASE WHEN NOT {one_of(f'lower({text})', NO_ID)} THEN {text} END"
     if not is_text(kind):
         return known
-    # An ASCII id that starts as no marker does and ends in no space is spared both tests. It is a third of a scan.
+    # An ASCII id that starts as no marker does and ends in no space is spared both tests:
+    # they are a third of a scan.
     starts = " OR ".join(
         f"{cell} >= '{low}' AND {cell} < '{high}'" for low, high in ("0:", "AN", "O[", "an", "o{")
     )
@@ -131,8 +132,8 @@ def refuse_rounded_ids(name: str, ids: pa.ChunkedArray) -> None:
         return
     if len(rounded):
         raise InputError(
-            f"Column {name!r} has ids such as {rounded[0].as_py()!r}, which were stored as numbers and have lost "
-            "their last digits. Export or load that column again as text."
+            f"Column {name!r} has ids such as {rounded[0].as_py()!r}, which were stored as numbers and have "
+            "lost their last digits. Export or load that column again as text."
         )
 
 

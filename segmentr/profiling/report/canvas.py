@@ -167,7 +167,8 @@ def shapes(rows: pd.DataFrame | Sequence[tuple[float, float, float, float]], mar
 
 def legend(entries: Sequence[tuple[str, str]], top: float, width: float, left: float = 0) -> list[Spec]:
     """Layers that list (text, colour) pairs in rows from `top` down, for what cannot be labelled in place."""
-    keys, x, y = [], left, top
+    keys: list[dict[str, Any]] = []
+    x, y = left, top
     for text, colour in entries:
         text = labels.wrap(text, width - 16)
         room = labels.text_width(text) + 30

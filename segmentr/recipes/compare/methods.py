@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from segmentr.core.algorithms import ALGORITHMS, Algorithm, find_algorithm
+from segmentr.core.arrays import Floats
 from segmentr.core.distances import distance_name, pick_distance
 from segmentr.core.fitting import Clustering, cluster
 from segmentr.core.indices import Judge, Scores
-from segmentr.core.mixed.encoding import Encoded, Floats
-from segmentr.core.validation import NOISE, Labels, bootstrap_jaccard
+from segmentr.core.mixed.encoding import Encoded
+from segmentr.core.validation import bootstrap_jaccard
 from segmentr.errors import InputError
 from segmentr.messages import Text, msg
 
@@ -90,17 +91,6 @@ def run_method(
     found = fit(table)
     labels = found.labels[judge.rows]
     stability = np.zeros(found.n_clusters)
-    overlaps = bootstrap_jaccard(labels, _refitting(fit, judge.sample), RESAMPLES, seed)
+    overlaps = bootstrap_jaccard(labels, lambda rows: fit(judge.sample.take(rows)).labels, RESAMPLES, seed)
     stability[: len(overlaps)] = overlaps
     return Run(method, found, judge.indices(labels), stability)
-
-
-def _refitting(fit: Callable[[Encoded], Clustering], sample: Encoded) -> Callable[[Labels], Labels]:
-    def refit(rows: Labels) -> Labels:
-        try:
-            return fit(sample.take(rows)).labels
-        except InputError:
-            # The resample has too few distinct rows left: none of the clusters came back.
-            return np.full(len(rows), NOISE)
-
-    return refit

@@ -107,8 +107,8 @@ def _groups(result: CompareResult, reading: Reading) -> Section:
         ]
         note = msg(
             "None of the {n:count} methods splits any of these groups. A method singles a group out if the "
-            "group "
-            "makes up most of one of its clusters; otherwise it lumps the group in with other customers.",
+            "group makes up most of one of its clusters; otherwise it lumps the group in with other "
+            "customers.",
             n=result.overlaps.shape[1],
         )
         blocks = [Table("shared_groups", msg("The shared groups"), frame, columns, note)]
@@ -202,8 +202,8 @@ def _steps(result: CompareResult) -> list[Point]:
             msg("Score them alike"),
             msg(
                 "On {rows:count} rows, separation is the silhouette under one distance for all methods. "
-                "Stability "
-                "is how well each group comes back in {n:count} resamples, as a Jaccard overlap. {ranking}",
+                "Stability is how well each group comes back in {n:count} resamples, as a Jaccard overlap. "
+                "{ranking}",
                 rows=min(SCORED_ROWS, len(result.groups)),
                 n=RESAMPLES,
                 ranking=ranking,
@@ -213,10 +213,8 @@ def _steps(result: CompareResult) -> list[Point]:
             msg("Find the shared groups"),
             msg(
                 "A shared group holds at least {share:percent} of customers, no method splits it, and at "
-                "least "
-                "half of the methods single it out. A method that finds a single group, or calls most "
-                "customers "
-                "noise, has no say.",
+                "least half of the methods single it out. A method that finds a single group, or calls most "
+                "customers noise, has no say.",
                 share=tables.SMALLEST_SHARE,
             ),
         ),

@@ -56,8 +56,10 @@ def group_automatically(prepared: Prepared, k: int | None) -> Grouping:
     search = Search(encoded(prepared, study_rows(prepared, k)))
     if len(search.table) < _FEWEST_FOR_MIXTURE:
         return _slices(prepared, search, k)
-    tried = None if k else _try_ks(search)
-    size = k or int(tried.table["score"].idxmax())
+    tried, size = None, k
+    if size is None:
+        tried = _try_ks(search)
+        size = int(tried.table["score"].idxmax())
     mixture = search.best(size, _FINAL_ROUNDS)
     if not mixture or smallest_share(mixture.labels, size) < TINY_SHARE * min(1, MOST_AUTO / size):
         return _slices(prepared, search, k)

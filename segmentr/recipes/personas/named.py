@@ -60,10 +60,7 @@ def group_by_name(
     labels[prepared.order] = ordered
 
     def method(other: Search) -> Found:
-        try:
-            found = fit(other.table, k and count_distinct(other.table, k)).labels
-        except InputError:  # Its settings suit the whole table, but this one is too small for them.
-            found = np.zeros(len(other.table), np.intp)
+        found = fit(other.table, k and count_distinct(other.table, k)).labels
         return Found(found, imitate(other.design, found))
 
     size = clustering.n_clusters

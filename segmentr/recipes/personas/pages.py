@@ -171,7 +171,7 @@ def _stability_table(result: Personas) -> Table:
         Column("stability", msg("Comes back"), "percent", "bar"),
         Column("margin", msg("Clearly belongs"), "percent", "bar"),
     ]
-    note = msg(
+    note: Text = msg(
         "“Comes back” is a segment's overlap with its closest match when the analysis is repeated on other "
         "samples. “Clearly belongs” is its members' average margin: 0% is a tie with another segment."
     )
@@ -204,8 +204,7 @@ def _steps(result: Personas) -> list[Point]:
             msg("Prepare the columns"),
             msg(
                 "Numbers are put on one scale, with skew and outliers tamed, and columns that repeat each "
-                "other "
-                "share one weight. No customer is dropped for a missing value."
+                "other share one weight. No customer is dropped for a missing value."
             ),
         ),
         Point(msg("Form the segments"), msg("The method: {algorithm}.", algorithm=result.algorithm)),
@@ -213,9 +212,8 @@ def _steps(result: Personas) -> list[Point]:
             msg("Test them against chance"),
             msg(
                 "The same steps are run on {tables:count} made-up tables that keep the columns' correlations "
-                "but "
-                "have no groups, and on {resamples:count} resamples of {rows:count} customers. "
-                "Stability is the mean Jaccard overlap.",
+                "but have no groups, and on {resamples:count} resamples of {rows:count} customers. Stability "
+                "is the mean Jaccard overlap.",
                 tables=len(result.evidence.references),
                 resamples=RESAMPLES,
                 rows=result.evidence.rows,

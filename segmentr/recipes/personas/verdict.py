@@ -12,6 +12,7 @@ from segmentr.core.mixture.search import Search
 from segmentr.core.mixture.settling import Mixture
 from segmentr.core.unimodal import references
 from segmentr.core.validation import Labels, bootstrap_jaccard
+from segmentr.errors import InputError
 
 Verdict: TypeAlias = Literal["strong", "moderate", "weak", "none"]
 Grade: TypeAlias = Literal["stable", "fairly stable", "unstable"]
@@ -82,8 +83,14 @@ class Evidence:
 
 def weigh_evidence(search: Search, mixture: Mixture, method: Method) -> Evidence:
     """Hold `mixture`, which `method` found on the search's table, against structureless tables."""
-    blanks = map(Search, references(search.table, REFERENCES))
-    scores = tuple(blank.gain(method(blank).mixture) for blank in blanks)
+
+    def gain(blank: Search) -> float:
+        try:
+            return blank.gain(method(blank).mixture)
+        except InputError:  # The method cannot cut so few distinct rows, so they stay one group.
+            return 0.0
+
+    scores = tuple(gain(Search(blank)) for blank in references(search.table, REFERENCES))
     return Evidence(len(search.table), search.gain(mixture), scores, float(np.exp(-mixture.doubt)))
 
 

@@ -98,8 +98,7 @@ def profile(
         if customers.frame.columns.empty:
             raise InputError(
                 "The table has no column that describes customers: ids, names, free text and constants are "
-                "left "
-                "out. Name the columns to profile with features=."
+                "left out. Name the columns to profile with features=."
             )
         step("Describing the segments")
         found = profile_segments(
@@ -138,8 +137,7 @@ def _check_segments(groups: pd.Series) -> None:
     if sizes.max() < SMALLEST_GROUP:
         raise InputError(
             f"No segment has the {SMALLEST_GROUP} customers that it takes to describe one without describing "
-            "a "
-            f"person: the largest has {sizes.max()}. Use more rows or fewer segments."
+            f"a person: the largest has {sizes.max()}. Use more rows or fewer segments."
         )
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from segmentr.core.arrays import Floats
 from segmentr.io.orders import OrderLog
 from segmentr.recipes.rfm.fitting import Plan
 from segmentr.recipes.rfm.forecast import forecast
 from segmentr.recipes.rfm.history import History
-from segmentr.recipes.rfm.regression import Floats
 
 _Z_95 = 1.959964
 #: The share of customers by which rankings are compared: the usual size of a targeted campaign.
@@ -69,7 +69,7 @@ def backtest(plan: Plan, log: OrderLog, horizon_days: int) -> Backtest:
     places = then.model.assign(then.model.measures(then.figures))
     history = History.of(log, known_on=as_of)
     said = forecast(history, day, horizon_days)
-    bought, spend = (outcome[said.known] for outcome in history.after(day, horizon_days))
+    bought, spend = history.after(day, horizon_days, said.known)
 
     segments = _repurchases(places, bought, said.p_buy).join(_spend(places, spend, said.expected_spend))
     segments.index = pd.Index(then.model.segments, name="segment").take(segments.index)

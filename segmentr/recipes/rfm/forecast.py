@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from segmentr.core.arrays import Floats
 from segmentr.messages import Text, msg
 from segmentr.recipes.rfm.history import SIGNALS, History
-from segmentr.recipes.rfm.regression import Floats, expit, logistic, regress, tweedie
+from segmentr.recipes.rfm.regression import expit, logistic, regress, tweedie
 
 # The days to learn from, in horizons before the forecast's own. The nearest has seen only part of
 # its outcome, but is the most like today.
@@ -89,7 +90,7 @@ def forecast(history: History, day: int, horizon_days: int) -> Forecast:
 
 def _lesson(history: History, day: int, days: int, horizon_days: int) -> _Lesson:
     then = history.on(day)
-    bought, spend = (outcome[then.known] for outcome in history.after(day, days))
+    bought, spend = history.after(day, days, then.known)
     daily_before = history.daily_revenue(day, horizon_days)
     return _Lesson(days, then.signals, bought, np.maximum(spend, 0), spend.sum() / days, daily_before)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from segmentr.core.arrays import Floats, Mask
 from segmentr.io.orders import OrderLog
 from segmentr.io.orders.dates import day_number
 
@@ -83,11 +84,11 @@ class History:
         rows = known[:: -(-len(known) // most) or 1]
         return History(self.spend[rows], self.purchases[rows])
 
-    def after(self, day: int, horizon_days: int) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
-        """Whether each customer made a purchase in the days after `day`, and their net spend."""
+    def after(self, day: int, horizon_days: int, known: Mask) -> tuple[Mask, Floats]:
+        """Whether each `known` customer made a purchase in the days after `day`, and their net spend."""
         ahead = np.arange(self.spend.shape[1]) - day
         inside = ((ahead > 0) & (ahead <= horizon_days)).astype(float)
-        return self._bought @ inside > 0, self.spend @ inside
+        return (self._bought @ inside)[known] > 0, (self.spend @ inside)[known]
 
     def on(self, day: int) -> Snapshot:
         """The signals of `SIGNALS` for the customers known on `day`."""

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+from segmentr.core.arrays import Floats
+
 #: From linear predictors and outcomes, each row's slope and curvature of the log-likelihood.
 Family: TypeAlias = Callable[[Floats, Floats], tuple[Floats, Floats]]
 

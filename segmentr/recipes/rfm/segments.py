@@ -94,21 +94,21 @@ def standard_scheme(pace: Pace, frequency_edges: Sequence[float], monetary_edges
     if gone:
         within_reach.append(Condition("recency", "<=", max(_REACH_DAYS, 2 * gone.value)))
     one_time_rule_is_covered = gone_once and gone and gone.value <= gone_once.value
-    drafts = (
-        (CHAMPIONS, active, often, top),
-        (NEW, new),
-        (LOYAL, active, often, *_short_of(top)),
-        (PROMISING, active, *_short_of(often)),
-        (NEED_ATTENTION, *overdue, solid),
-        (ABOUT_TO_SLEEP, *overdue, *_short_of(solid)),
-        (CANT_LOSE, *within_reach, top),
-        (LOST, None if one_time_rule_is_covered else gone_once, Condition("frequency", "<=", 1)),
-        (LOST, gone),
-        (AT_RISK, silent, repeat, solid),
-        (HIBERNATING, silent),
-    )
+    drafts: list[tuple[Segment, list[Condition | None]]] = [
+        (CHAMPIONS, [active, often, top]),
+        (NEW, [new]),
+        (LOYAL, [active, often, *_short_of(top)]),
+        (PROMISING, [active, *_short_of(often)]),
+        (NEED_ATTENTION, [*overdue, solid]),
+        (ABOUT_TO_SLEEP, [*overdue, *_short_of(solid)]),
+        (CANT_LOSE, [*within_reach, top]),
+        (LOST, [None if one_time_rule_is_covered else gone_once, Condition("frequency", "<=", 1)]),
+        (LOST, [gone]),
+        (AT_RISK, [silent, repeat, solid]),
+        (HIBERNATING, [silent]),
+    ]
     # A rule that needs a threshold which the data does not give is left out.
-    rules = tuple(Rule(segment.name, tuple(filter(None, terms))) for segment, *terms in drafts if all(terms))
+    rules = tuple(Rule(segment.name, tuple(filter(None, terms))) for segment, terms in drafts if all(terms))
     return Scheme(tuple(segment.name for segment in STANDARD), rules, HIBERNATING.name)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from segmentr.core.geo.sphere import Floats, Indices, Mask
+from segmentr.core.arrays import Floats, Indices, Mask, sums_by
 from segmentr.core.knee import knee
 from segmentr.core.location.demand import Places, weighted_sum
 from segmentr.core.location.goals import Goal, Median, Share
@@ -104,7 +104,7 @@ def _rings(ground: Ground, km: Floats, radius_km: float, store_km: Floats) -> pd
         "people": ground.people[near],
         "unserved": weight * (store_km[near] > radius_km),
     }
-    counted = {name: np.bincount(ring, values, len(edges)).astype(float) for name, values in sums.items()}
+    counted = {name: sums_by(ring, values, len(edges)) for name, values in sums.items()}
     return pd.DataFrame({"from_km": [0, *edges[:-1]], "to_km": edges, **counted})
 
 
@@ -112,7 +112,7 @@ def _mix(ground: Ground, segments: pd.Categorical, inside: Mask) -> pd.DataFrame
     """Demand and people by segment at the places `inside`. Rows with no segment are left out."""
     rows = np.flatnonzero(inside[ground.place_of_row] & (segments.codes >= 0))
     demand, people = (
-        np.bincount(segments.codes[rows], values[rows], len(segments.categories)).astype(float)
+        sums_by(segments.codes[rows], values[rows], len(segments.categories))
         for values in (ground.row_weight, ground.row_people)
     )
     mix = pd.DataFrame({"segment": segments.categories, "demand": demand, "people": people.round(9)})

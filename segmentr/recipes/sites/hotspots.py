@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from segmentr.core.arrays import Floats, Indices
 from segmentr.core.geo.density import dbscan
-from segmentr.core.geo.sphere import Floats, Indices, arc_km, centres, distance_km
+from segmentr.core.geo.sphere import arc_km, centres, distance_km
 from segmentr.core.knee import knee
 from segmentr.io.receipt import Choice
 from segmentr.messages import Message, msg

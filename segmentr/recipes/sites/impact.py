@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from segmentr.core.geo.sphere import Floats
+from segmentr.core.arrays import Floats
 from segmentr.core.location.demand import Demand, Places
 from segmentr.core.location.goals import Goal, Share
 from segmentr.recipes.sites.catchments import Catchments, Service

@@ -9,7 +9,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from segmentr.core.geo.sphere import Floats, Indices, unit_vectors
+from segmentr.core.arrays import Floats, Indices, sums_by
+from segmentr.core.geo.sphere import unit_vectors
 from segmentr.core.location.demand import Demand, Places, RoadDemand
 from segmentr.errors import InputError
 from segmentr.io.columns import Role
@@ -65,9 +66,9 @@ class Ground:
             # A resample draws all of a customer's orders at one place together.
             visit = pd.factorize(customer * len(lat_lon) + place)[0]
             lump = np.bincount(visit, weight)[visit]
-        sums = unit_vectors(*lat_lon.T), np.bincount(place, weight), np.bincount(place, weight * lump)
+        sums = unit_vectors(*lat_lon.T), sums_by(place, weight), sums_by(place, weight * lump)
         demand = Demand(*sums) if roads is None else RoadDemand(*sums, roads)
-        return cls(demand, lat_lon, np.bincount(place, people).round(9), place, weight, people)
+        return cls(demand, lat_lon, sums_by(place, people).round(9), place, weight, people)
 
 
 @dataclass(frozen=True)

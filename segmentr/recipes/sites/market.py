@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from segmentr.core.geo.sphere import Floats, distance_km, unit_vectors
+from segmentr.core.arrays import Floats
+from segmentr.core.geo.sphere import distance_km, unit_vectors
 from segmentr.errors import InputError
 from segmentr.io.engines import in_engine
 from segmentr.io.places import Points, read_points

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from segmentr.core.geo.sphere import Floats
+from segmentr.core.arrays import Floats
 from segmentr.errors import InputError
 from segmentr.io.columns import Role
 from segmentr.io.places import Points
@@ -27,6 +27,7 @@ _DISTANCE = Role("distances", msg("Distance column"), "number", (
     "(?:road|network|travel|drive|driving|total)?(?:distance|dist|距离|里程)(?:in)?(?:km|m|mi|meters|metres|miles)?",
     "(?:road|total)?(?:km|kilomet(?:er|re)s|met(?:er|re)s|miles|length|cost)|公里",
 ))  # fmt: skip
+_ROW_LABELS = "(index)"
 _DEMAND_WORDS = {"demand", "customer", "client", "origin", "from", "source", "起点", "客户"}
 _SITE_WORDS = {"site", "candidate", "store", "facility", "destination", "to", "target", "终点", "门店"}
 
@@ -67,7 +68,7 @@ def read_roads(source: Any, demand: Points, sites: dict[str, Points], unit: str)
         km, paths = _by_position(source, demand, sites), tuple[Path, ...]()
     else:
         if isinstance(source, pd.DataFrame) and source.index.names == [None]:
-            source = source.set_axis(source.columns.map(str), axis=1).rename_axis("(index)")
+            source = source.set_axis(source.columns.map(str), axis=1).rename_axis(_ROW_LABELS)
         table = read_table(source)
         km, paths = _by_id(table, demand, sites), table.paths
     if (km < 0).any():
@@ -112,20 +113,20 @@ def _by_id(table: Table, demand: Points, sites: dict[str, Points]) -> Floats:
         return np.array([table.numbers(column).to_numpy()[rows] for column in ids]).T
 
     value = table.find(_DISTANCE, required=False)
-    columns = [column for column in header if column != value]
+    columns = [column for column in header if column not in (value, _ROW_LABELS)]
     fits = {
         column: (_match(demand_keys, labels(column)).found, _match(candidate_keys, labels(column)).found)
         for column in columns
     }
 
-    def fit(pair: tuple[str, str]) -> tuple[float, int]:
-        """Row numbers fit either side, and then the columns' names decide."""
+    def fit(pair: tuple[str, str]) -> tuple[float, int, int]:
+        """Row numbers fit either side. Then the names decide, and a column that counts the rows loses."""
         named = bool(_DEMAND_WORDS & set(words(pair[0]))) + bool(_SITE_WORDS & set(words(pair[1])))
-        return fits[pair[0]][0] + fits[pair[1]][1], named
+        return fits[pair[0]][0] + fits[pair[1]][1], named, -sum(labels(each).nunique() for each in pair)
 
     pairs = [(first, second) for first in columns for second in columns if first != second]
     pair = max(pairs, key=fit, default=None)
-    rest = [column for column in columns if column not in (*(pair or ()), "(index)")]
+    rest = [column for column in columns if column not in (pair or ())]
     if pair is None or (value is None and len(rest) != 1):
         raise InputError(
             "distances= must have a column for each site, headed by its id, or else the three columns "
@@ -196,7 +197,7 @@ def _rows(table: Table, columns: pd.Index, keys: Sequence[pd.Index], kind: str) 
     if not len(columns):
         raise InputError(f"distances= needs a column of {kind} ids beside the sites' columns.")
     # A frame's row labels come first among its columns, but are the last resort.
-    ordered = sorted(columns, key=lambda column: column == "(index)")
+    ordered = sorted(columns, key=lambda column: column == _ROW_LABELS)
     labels = max(map(table.text, ordered), key=lambda column: _match(keys, column).found)
     return _positions(labels, _required(keys, labels, kind))
 

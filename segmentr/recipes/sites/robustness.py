@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from segmentr.core.geo.sphere import Floats, Mask, distance_km
+from segmentr.core.arrays import Floats, Mask
+from segmentr.core.geo.sphere import distance_km
 from segmentr.core.location.candidates import Study
 from segmentr.core.location.demand import Places, RoadDemand
 from segmentr.core.location.goals import Median
@@ -63,7 +64,7 @@ def rerun(study: Study, plan: Plan, mean_km: float, seed: int) -> Robustness:
     )
 
     elsewhere = (
-        run[~together(run, plan.chosen, km).any(axis=1)] for run, km in zip(runs, areas_km, strict=True)
+        run[together(run, plan.chosen, km).sum(axis=1) == 0] for run, km in zip(runs, areas_km, strict=True)
     )
     others = sum(elsewhere, Places.at([]))
     rates, best = rate(wins(others)), list[int]()

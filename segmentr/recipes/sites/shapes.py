@@ -6,17 +6,9 @@ import numpy as np
 import shapely
 import shapely.affinity
 
+from segmentr.core.arrays import Floats, Indices, Mask
 from segmentr.core.geo.cells import into_cells
-from segmentr.core.geo.sphere import (
-    EARTH_RADIUS_KM,
-    KM_PER_DEGREE,
-    Floats,
-    Indices,
-    Mask,
-    circle,
-    lat_lon,
-    unit_vectors,
-)
+from segmentr.core.geo.sphere import EARTH_RADIUS_KM, KM_PER_DEGREE, circle, lat_lon, unit_vectors
 from segmentr.core.location.candidates import Region
 
 # Sites that serve demand beyond the border start from this many points along it, a metre inside.

@@ -11,8 +11,9 @@ import pandas as pd
 import shapely
 from geopandas import GeoDataFrame
 
+from segmentr.core.arrays import Floats
 from segmentr.core.geo.china import Datum, datum_named, from_wgs84, to_wgs84
-from segmentr.core.geo.sphere import Floats, lat_lon
+from segmentr.core.geo.sphere import lat_lon
 from segmentr.errors import InputError, unknown_name
 from segmentr.io.places import Areas, Points, coordinate_system, read_areas, read_points
 from segmentr.io.receipt import Choice
@@ -56,7 +57,8 @@ class Systems:
                 pass
         points = read(source, **columns, crs=None if datum else system, **reading)
         lat, lon = points.frame["lat"].to_numpy(), points.frame["lon"].to_numpy()
-        return points, *(to_wgs84(lat, lon, datum) if datum else (lat, lon))
+        lat, lon = to_wgs84(lat, lon, datum) if datum else (lat, lon)
+        return points, lat, lon
 
     def areas(self, source: Source) -> Areas:
         areas, datum = read_areas(source), datum_named(self.of("within"))

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from geopandas import GeoDataFrame
 
-from segmentr.core.geo.sphere import Floats, distance_km, lat_lon, nearest
+from segmentr.core.arrays import Floats
+from segmentr.core.geo.sphere import distance_km, lat_lon, nearest
 from segmentr.core.location.demand import Places
 from segmentr.messages import Message, Text
 from segmentr.recipes.sites.catchments import Catchments

@@ -32,7 +32,9 @@ def test_equals_the_papers_merging(seed, count, shrink):
     points = np.random.default_rng(seed).normal(size=(45, 2))
     found = CURE(4, n_representatives=count, shrink=shrink, prune=False).fit(points)
     expected = slow_cure(points, 4, count, shrink)
-    assert np.sort(np.vstack(found.representatives_), axis=0) == pytest.approx(np.sort(np.vstack(expected), axis=0))
+    assert np.sort(np.vstack(found.representatives_), axis=0) == pytest.approx(
+        np.sort(np.vstack(expected), axis=0)
+    )
     nearest = np.argmin([cdist(points, spots).min(axis=1) for spots in expected], axis=0)
     assert adjusted_rand_score(found.labels_, nearest) == 1
 

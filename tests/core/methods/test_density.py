@@ -13,7 +13,7 @@ POINTS = np.random.default_rng(0).normal(size=(250, 2)) * [1, 3] + [1, 0]
 )
 def test_dbscan_equals_scikit_learn_on_the_full_matrix(metric):
     apart = distance_matrix(POINTS, metric)
-    eps = np.quantile(apart, 0.0201)
+    eps = np.quantile(apart, 0.0201) * (1 + 1e-9)
     expected = cluster.DBSCAN(eps, min_samples=5, metric="precomputed").fit(apart)
     found = DBSCAN(eps, min_samples=5, metric=metric).fit(POINTS)
     assert expected.labels_.max() > 0
@@ -32,7 +32,7 @@ def test_the_radius_from_the_knee_parts_groups_from_scattered_noise(blobs):
     found = DBSCAN().fit(np.vstack([blobs[0], noise]))
     assert adjusted_rand_score(found.labels_, [*blobs[1], *[-1] * 25]) > 0.95
     assert (found.labels_[300:] == -1).all()
-    assert found.predict([[9, 0.1], [-50, -50]]).tolist() == [found.labels_[blobs[1] == 1][0], -1]
+    assert found.predict([[9, 0.1], [-50, -50]]).tolist() == [found.labels_[:300][blobs[1] == 1][0], -1]
 
 
 def test_with_no_core_row_all_is_noise():

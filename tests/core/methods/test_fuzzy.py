@@ -12,7 +12,9 @@ def test_the_fit_satisfies_both_of_bezdeks_equations(blobs, m):
     found = FuzzyCMeans(3, fuzziness=m, tol=1e-12).fit(points)
     for point, shares in zip(points, found.memberships_, strict=True):
         apart = [np.linalg.norm(point - centre) for centre in found.cluster_centers_]
-        assert shares == pytest.approx([1 / sum((own / other) ** (2 / (m - 1)) for other in apart) for own in apart])
+        assert shares == pytest.approx(
+            [1 / sum((own / other) ** (2 / (m - 1)) for other in apart) for own in apart]
+        )
     for centre, shares in zip(found.cluster_centers_, found.memberships_.T, strict=True):
         assert centre == pytest.approx(np.average(points, axis=0, weights=shares**m))
     assert (found.labels_ == found.memberships_.argmax(axis=1)).all()

@@ -22,7 +22,9 @@ def slow_diana(apart):
         splinter = [max(rest, key=lambda row: apart[row, rest].sum())]
         rest.remove(splinter[0])
         while len(rest) > 1:
-            pull = {row: apart[row, rest].sum() / (len(rest) - 1) - apart[row, splinter].mean() for row in rest}
+            pull = {
+                row: apart[row, rest].sum() / (len(rest) - 1) - apart[row, splinter].mean() for row in rest
+            }
             if max(pull.values()) <= 0:
                 break
             splinter.append(max(pull, key=pull.get))
@@ -55,7 +57,9 @@ def test_diana_cut_by_height_leaves_no_wider_cluster():
 @pytest.mark.parametrize("linkage", ["ward", "average", "complete", "single"])
 @pytest.mark.parametrize("cut", [{"n_clusters": 1}, {"n_clusters": 5}, {"n_clusters": 40}, {"height": 1.3}])
 def test_agglomerative_equals_scikit_learn(linkage, cut):
-    theirs = AgglomerativeClustering(cut.get("n_clusters"), linkage=linkage, distance_threshold=cut.get("height"))
+    theirs = AgglomerativeClustering(
+        cut.get("n_clusters"), linkage=linkage, distance_threshold=cut.get("height")
+    )
     ours = Agglomerative(linkage=linkage, **cut)
     assert adjusted_rand_score(ours.fit_predict(scatter(0)), theirs.fit_predict(scatter(0))) == 1
 

@@ -24,7 +24,9 @@ def test_as_of_is_inclusive_and_later_rows_are_on_the_receipt(read, figures, asi
     log = read(*lines, as_of="2024-02-01")
     assert figures(log) == {"a": (31, 1, 10)}
     assert aside(log) == {"after_as_of": (1, 30, (3,))}
-    assert figures(read(*lines, as_of=pd.Timestamp("2024-03-01"))) == figures(read(*lines)) == {"a": (0, 2, 40)}
+    assert (
+        figures(read(*lines, as_of=pd.Timestamp("2024-03-01"))) == figures(read(*lines)) == {"a": (0, 2, 40)}
+    )
 
 
 def test_orders_are_ids_or_else_days(read, figures):
@@ -36,7 +38,14 @@ def test_orders_are_ids_or_else_days(read, figures):
 
 
 def test_an_order_id_is_the_customers_own_and_an_empty_one_means_the_day(read, figures):
-    log = read(NUMBERED, "a,1,2024-01-01,5", "b,1,2024-01-01,6", "a,2,2024-01-01,1", "b,,2024-01-02,7", "b,,2024-01-02,8")
+    log = read(
+        NUMBERED,
+        "a,1,2024-01-01,5",
+        "b,1,2024-01-01,6",
+        "a,2,2024-01-01,1",
+        "b,,2024-01-02,7",
+        "b,,2024-01-02,8",
+    )
     assert figures(log) == {"a": (1, 2, 6), "b": (0, 2, 21)}
 
 
@@ -46,7 +55,9 @@ def test_a_credit_note_is_no_purchase(read, figures):
 
 
 def test_a_later_refund_on_the_same_order_does_not_reach_back(read, figures):
-    log = read(NUMBERED, "a,1,2024-01-01,100", "a,1,2024-03-01,-100", "b,2,2024-01-01,50", "b,2,2024-03-01,-20")
+    log = read(
+        NUMBERED, "a,1,2024-01-01,100", "a,1,2024-03-01,-100", "b,2,2024-01-01,50", "b,2,2024-03-01,-20"
+    )
     assert figures(log) == {"b": (60, 1, 30)}
     assert figures(log, as_of=date(2024, 2, 1)) == {"a": (31, 1, 100), "b": (31, 1, 50)}
     days = log.days(known_on=date(2024, 2, 1))
@@ -61,7 +72,13 @@ def test_lines_that_cancel_out_are_no_purchase(read, figures):
 
 def test_every_row_has_one_reason(read, figures, aside):
     good = [f"a,2024-01-{day:02},1,shop" for day in range(1, 29)]
-    odd = [",2024-01-02,7,shop", "r,2024-01-02,-4,shop", "a,,5,shop", "a,2024-01-03,oops,shop", ",2024-01-04,9,web"]
+    odd = [
+        ",2024-01-02,7,shop",
+        "r,2024-01-02,-4,shop",
+        "a,,5,shop",
+        "a,2024-01-03,oops,shop",
+        ",2024-01-04,9,web",
+    ]
     log = read(PLAIN + ",channel", *odd, *good, "Total,,45,", where={"channel": "shop"})
     assert figures(log) == {"a": (0, 28, 28)}
     assert aside(log) == {

@@ -14,7 +14,10 @@ HEADER = "customer,order,date,amount,status"
         ("cancelled", ["Canceled", "wc-cancelled", "VOIDED", "Cancelled by buyer", "交易关闭", "已取消"]),
         ("unpaid", ["pending", "wc-on-hold", "Pending payment", "payment_failed", "等待买家付款", "待支付"]),
         ("refunded", ["refunded", "Fully refunded", "Returned", "退款成功"]),
-        (None, ["paid", "partially_refunded", "Pending shipment", "not returned", "部分退款", "交易成功", "1"]),
+        (
+            None,
+            ["paid", "partially_refunded", "Pending shipment", "not returned", "部分退款", "交易成功", "1"],
+        ),
     ],
 )
 def test_void_kind(kind, statuses):
@@ -29,7 +32,9 @@ def test_void_orders_are_not_revenue_and_negative_rows_always_net(read, figures,
     assert {"cancelled", "returned", "voided"} <= {*log.columns.void["status"]}
 
 
-@pytest.mark.parametrize(("credit", "left"), [("1,2024-01-02,-100", 5), ("C1,2024-01-02,-100", 5), ("1,2024-01-02,-30", 75)])
+@pytest.mark.parametrize(
+    ("credit", "left"), [("1,2024-01-02,-100", 5), ("C1,2024-01-02,-100", 5), ("1,2024-01-02,-30", 75)]
+)
 def test_a_refund_is_not_taken_twice(read, figures, credit, left):
     log = read(HEADER, "a,1,2024-01-01,100,refunded", f"a,{credit},refunded", "a,2,2024-01-02,5,paid")
     assert figures(log)["a"][2] == left
@@ -42,13 +47,19 @@ def test_a_filter_on_the_status_overrides_our_judgement(read, figures):
 
 def test_flags_are_statuses_and_a_shipments_status_is_not(read, figures):
     header = "customer,order,date,amount,refunded,is_paid,shipping_status"
-    log = read(header, "a,1,2024-01-01,10,0,yes,pending", "a,2,2024-01-01,20,1,yes,sent", "a,3,2024-01-01,40,0,no,sent")
+    log = read(
+        header,
+        "a,1,2024-01-01,10,0,yes,pending",
+        "a,2,2024-01-01,20,1,yes,sent",
+        "a,3,2024-01-01,40,0,no,sent",
+    )
     assert figures(log) == {"a": (0, 1, 10)}
 
 
 SHOPIFY = (
-    "Name,Email,Financial Status,Paid at,Fulfillment Status,Currency,Subtotal,Shipping,Total,Created at,"
-    "Lineitem quantity,Lineitem name,Lineitem price,Lineitem fulfillment status,Cancelled at,Refunded Amount,Id",
+    "Name,Email,Financial Status,Paid at,Fulfillment Status,Currency,Subtotal,Shipping,Total,Created "
+    "at,Lineitem quantity,Lineitem name,Lineitem price,Lineitem fulfillment status,Cancelled at,Refunded "
+    "Amount,Id",
     "#1001,a@x.org,paid,2024-01-02 09:00:00 -0500,unfulfilled,USD,30.00,5.00,35.00,2024-01-01 23:30:00 -0500,1,Mug,10.00,pending,,0.00,51",  # noqa: E501
     "#1001,a@x.org,,,,,,,,2024-01-01 23:30:00 -0500,2,Tea,10.00,pending,,,",
     "#1002,a@x.org,refunded,,fulfilled,USD,50.00,0.00,50.00,2024-01-05 10:00:00 -0500,1,Pot,40.00,fulfilled,,50.00,52",  # noqa: E501
@@ -78,7 +89,8 @@ def test_merged_cells_hold_for_the_whole_order(read, figures):
 
 def test_woocommerce(read, figures):
     log = read(
-        "Order Number,Order Status,Order Date,Email (Billing),Order Refund Amount,Order Total Amount,Item Name,Item Cost",
+        "Order Number,Order Status,Order Date,Email (Billing),Order Refund Amount,Order Total Amount,Item "
+        "Name,Item Cost",
         "11,Completed,2024-01-01 10:00,a@x.org,5,30,Mug,10",
         "11,Completed,2024-01-01 10:00,a@x.org,5,30,Tea,20",
         "12,On hold,2024-01-02 10:00,a@x.org,0,99,Pot,99",
@@ -89,7 +101,9 @@ def test_woocommerce(read, figures):
 
 def test_guests_are_not_one_big_customer(read, figures, aside):
     rows = "1,0,2024-01-01,5", "2,0,2024-01-01,6", "3,7,2024-01-01,8", "4,Guest,2024-01-01,1"
-    assert aside(read("order_id,customer_user,order_date,order_total", *rows)) == {"no_customer": (3, 12, (2, 3, 5))}
+    assert aside(read("order_id,customer_user,order_date,order_total", *rows)) == {
+        "no_customer": (3, 12, (2, 3, 5))
+    }
     assert list(figures(read("order_id,customer_id,order_date,amount", *rows))) == ["0", "7"]
 
 

@@ -65,7 +65,8 @@ def test_days_alone_agree_with_the_times():
         ([19970101, 19980630], ["1997-01-01", "1998-06-30"]),
         ([45355.0, None], ["2024-03-04", "NaT"]),
         (pd.to_datetime(["2024-03-04 23:30"]).tz_localize("America/New_York"), ["2024-03-04 23:30:00"]),
-        ([pd.Timestamp("2024-03-04 23:30-05:00"), pd.Timestamp("2024-03-04 23:30+08:00")], ["2024-03-04 23:30:00"] * 2),
+        ([pd.Timestamp("2024-03-04 23:30-05:00"), pd.Timestamp("2024-03-04 23:30+08:00")],
+         ["2024-03-04 23:30:00"] * 2),
     ],
 )  # fmt: skip
 def test_one_order_for_the_column(cells, expected):

@@ -71,7 +71,7 @@ def backtest_section(result: RFMResult) -> Section | None:
         msg("The range under each figure shows how far it could be off by chance (95% interval)."),
         people="customers",
     )
-    blocks = [Paragraph(finding.detail, "lead"), Paragraph(how), table]
+    blocks: list[Block] = [Paragraph(finding.detail, "lead"), Paragraph(how), table]
     return Section("backtest", msg("Back-test"), finding.headline, blocks)
 
 

@@ -22,8 +22,7 @@ def _steps(result: RFMResult) -> Iterator[Point]:
     if result.log:
         detail = msg(
             "Recency is the days from the last purchase to {day:date}. Frequency counts orders with a "
-            "positive "
-            "total. Spend is net of refunds.",
+            "positive total. Spend is net of refunds.",
             day=result.log.as_of,
         )
         yield Point(msg("Measure each customer"), detail)
@@ -41,9 +40,8 @@ def _steps(result: RFMResult) -> Iterator[Point]:
     if not result.why_no_forecast(result.horizon_days):
         detail = msg(
             "Customers' spend and purchases, fading with a half-life of {half_life:count} days, were "
-            "compared "
-            "with what they did next on earlier days of this log: by logistic regression for the chance to "
-            "buy, and by Tweedie regression for spend.",
+            "compared with what they did next on earlier days of this log: by logistic regression for the "
+            "chance to buy, and by Tweedie regression for spend.",
             half_life=HALF_LIFE_DAYS,
         )
         yield Point(msg("Forecast"), detail)

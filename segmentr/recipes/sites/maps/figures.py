@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from segmentr.core.arrays import Floats
 from segmentr.core.geo import sphere
-from segmentr.core.geo.sphere import Floats
 from segmentr.messages import Text, msg
 from segmentr.profiling.report.canvas import NARROW_PX, WIDE_PX, Canvas, Spec
 from segmentr.profiling.report.document import Column, Figure

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from segmentr.core.geo.sphere import Floats
+from segmentr.core.arrays import Floats
 from segmentr.profiling.report.document import SMALLEST_GROUP
 
 # (half the width, half a side) in pixels. Whole numbers keep the SVG small, and these are near regular.

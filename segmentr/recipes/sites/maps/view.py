@@ -12,8 +12,8 @@ import shapely
 from numpy.typing import ArrayLike
 from pyproj import Proj
 
+from segmentr.core.arrays import Floats, Mask
 from segmentr.core.geo import sphere
-from segmentr.core.geo.sphere import Floats, Mask
 
 # Up to this far from its centre an azimuthal map keeps shapes well. Beyond, the whole world is shown.
 _WIDEST_REGION_KM = 5000

@@ -55,6 +55,11 @@ def plural(one: str, many: str, /, *, n: float, **values: Any) -> Message:
     return Message(one, {"n": n, **values}, many)
 
 
+def sentences(first: Text, second: Text) -> Message:
+    """Two sentences in a row. Chinese puts no space between them."""
+    return msg("{first} {second}", first=first, second=second)
+
+
 def languages() -> list[str]:
     """English, and each language that has a catalogue."""
     names = (file.name for file in files("segmentr.locales").iterdir())

@@ -51,7 +51,9 @@ def test_rfm_then_score_then_profile(run, samples, tmp_path):
     assert fitted["r"].max() == 4
 
     assert run("score", saved, samples / "orders.csv", "--out", "again")[0] == 0
-    pd.testing.assert_frame_equal(pd.read_csv("again/customers.csv"), fitted)
+    pd.testing.assert_frame_equal(
+        pd.read_csv("again/customers.csv"), fitted.drop(columns=["p_buy", "expected_spend"])
+    )
 
     code, out, _ = run("profile", samples / "customers.csv", "--labels", saved / "customers.csv")
     assert code == 0

@@ -130,7 +130,7 @@ def main():
         for at, shape in enumerate(CLOUDS):
             tables = (cloud((seed, at), shape) for seed in seeds[::2])
             print(shape, dict(Counter(sg.personas(table).verdict for table in tables)))
-        print("grids", [sg.personas(grid(options.seed, side)[0]).verdict for side in (2, 3)])
+        print("grids", [sg.personas(grid(options.seed, side)[0]).verdict for side in (2, 3, 4, 5)])
 
 
 if __name__ == "__main__":

@@ -68,6 +68,13 @@ class EngineTable:
             native = native.withColumns({cell: native[cell].cast("timestamp_ntz") for cell in zoned})
         return nw.from_native(native).collect("pyarrow").to_native().rename_columns([*self.native.columns])
 
+    def sample(self, rows: Lazy, share: float) -> Lazy:
+        """About this `share` of `rows`, the same each time."""
+        native = rows.to_native()
+        return nw.from_native(
+            native.sample(False, share, 0) if self.is_spark else native.sample(share, seed=0)
+        )
+
     def upload(self, table: pa.Table) -> Lazy:
         """A small `table` of ours, in the engine."""
         if self.is_spark:

@@ -48,7 +48,7 @@ def read_sample(source: Source, where: Where | None = None, **reading: Unpack[Re
     receipt = _receipt(table)
     rows = table.matching()
     if receipt.rows_used > SAMPLE_ROWS:
-        rows = nw.from_native(rows.to_native().sample(SAMPLE_ROWS / receipt.rows_used, seed=0))
+        rows = table.sample(rows, SAMPLE_ROWS / receipt.rows_used)
         decision = msg("a random sample, drawn where the table is stored")
         reason = msg("The saved model can score every row there.")
     else:

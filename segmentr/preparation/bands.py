@@ -8,12 +8,13 @@ from segmentr.io.values.text import fold
 # Two values are as far apart in any order.
 _FEWEST_BANDS = 3
 
-# Answers that stand outside any scale.
-_NO_ANSWER = re.compile(
-    r"unknown|other|missing|n/?a|u|not (stated|specified|known|applicable|sure)|prefer not.*|don'?t know"
-    r"|undisclosed|declined|未知|其他|不详|保密"
+#: Ways of saying that the answer is not known.
+NOT_KNOWN = (
+    r"unknown|missing|n/?a|\?|unspecified|not (known|stated|specified|given|sure)|prefer not.*|don'?t know"
+    r"|undisclosed|declined|未知|不详|保密"
 )
-
+# Answers that stand outside any scale.
+_NO_ANSWER = re.compile(rf"{NOT_KNOWN}|other|u|not applicable|其他")
 # Each scale runs upwards; "|" joins words of one rank.
 _SCALES = (
     "none|无, very low|很低, low|低, lower middle|below average, "

@@ -14,7 +14,7 @@ from segmentr.errors import InputError
 from segmentr.io.receipt import Choice
 from segmentr.messages import Text, msg
 from segmentr.preparation.features import Feature
-from segmentr.preparation.kinds import AN_IDENTIFIER, Finding, impose, recognise
+from segmentr.preparation.kinds import AN_IDENTIFIER, ONLY_PROFILED, Finding, impose, recognise
 
 if TYPE_CHECKING:
     from segmentr.io.table import Table
@@ -86,13 +86,21 @@ def read_customers(
     )
     choices = _choices(dict.fromkeys(identifier, AN_IDENTIFIER) | findings)
     if described:
-        choices.append(Choice(listed(described), msg("Profiled, but not clustered on"), option="describe"))
+        choices.append(Choice(listed(described), ONLY_PROFILED, option="describe"))
+    usable = [name for name in kept if name not in described]
     return Customers(
         frame,
         {name: feature for name, (feature, _) in kept.items()},
-        tuple(name for name in kept if name not in described),
+        tuple([name for name in usable if findings[name].defines] or usable),
         tuple(choices),
     )
+
+
+def resolved_labels(table: Table, column_labels: Mapping[str, str] | None) -> dict[str, str]:
+    """The user's words for columns, by the columns' own names."""
+    if not isinstance(column_labels, Mapping | None):
+        raise InputError("column_labels must map columns to words, such as {'MntWines': 'wine spend'}.")
+    return {table.resolve(name, "column_labels"): words for name, words in (column_labels or {}).items()}
 
 
 def read_day(day: date | str) -> date:

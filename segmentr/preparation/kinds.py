@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ import pandas as pd
 from segmentr.errors import InputError, unknown_name
 from segmentr.io.values.text import fold, words
 from segmentr.messages import Text, msg
-from segmentr.preparation.bands import band_order
+from segmentr.preparation.bands import NOT_KNOWN, band_order
 from segmentr.preparation.features import (
     NO,
     YES,
@@ -74,6 +74,12 @@ _QUANTITY = re.compile(
 _POSITION = re.compile(r"(.* )?(lat|latitude|lon|lng|longitude)|.*(经度|纬度)")
 _BIRTH = re.compile(r"birth|\bborn\b|\b[dy]ob\b|出生|生日")
 _YEAR = re.compile(r"\b(year|yr|since|joined)\b|年份")
+#: The header of a part of a date.
+CALENDAR = (
+    r"((last )?(contact|call|order|purchase|visit|signup) )?(day|weekday|week|month|quarter|hour)"
+    r"( of (the )?(day|week|month|year))?|月份|星期"
+)
+_OUTCOMES = ("y", "target", "label", "outcome")
 _EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
 
 
@@ -81,15 +87,18 @@ _EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
 class Finding:
     """A column's feature (None if it is left out), its stored cells, and what the receipt says of it.
 
-    `decision` is given where the feature's kind does not say it all.
+    `decision` is given where the feature's kind does not say it all. A column that `defines` no segment is
+    only profiled.
     """
 
     feature: Feature | None
     cells: pd.Series | None = None
     decision: Text = ""
     reason: Text = ""
+    defines: bool = True
 
 
+ONLY_PROFILED = msg("Profiled, but not clustered on")
 AN_IDENTIFIER = Finding(None, decision=msg("Left out as an identifier"))
 _PERSONAL_DETAILS = Finding(None, decision=msg("Left out as personal details or notes"))
 _CONSTANT = Finding(None, decision=msg("Left out as constant or empty"))
@@ -98,6 +107,19 @@ _CONSTANT = Finding(None, decision=msg("Left out as constant or empty"))
 def recognise(table: Table, column: str, *, wanted: bool = False) -> Finding:
     """What `column` is. One that the user `wanted` is not left out for looking like an id or a name."""
     header = " ".join(words(column))
+    found = _recognised(table, column, header, wanted)
+    if wanted or found.feature is None:
+        return found
+    if re.fullmatch(CALENDAR, header):
+        reason = msg("A part of a date tells when a row was recorded, not who the customer is.")
+    elif found.feature.kind == "flag" and header in _OUTCOMES:
+        reason = msg("Its name marks an outcome, which segments should explain and not be made of.")
+    else:
+        return found
+    return replace(found, decision=ONLY_PROFILED, reason=reason, defines=False)
+
+
+def _recognised(table: Table, column: str, header: str, wanted: bool) -> Finding:
     # Typing a million ids takes seconds, and the first rows are enough to show what they are.
     if (
         not wanted
@@ -250,14 +272,19 @@ def _categorical(
         return Finding(_ordered(column, cells, stored, order), cells)
     feature = _category(column, cells, stored)
     covered = cells.isin(feature.levels).sum() / cells.count()
-    if covered < 0.5 and not wanted:
+    unknown = cells.isin(_not_known(levels)).sum() / cells.count()
+    if covered < 0.5 * (1 - unknown) and not wanted:
         return Finding(
             None, decision=msg("Left out, as most of its {n:count} values are rare", n=len(levels))
         )
     if not feature.rare:
         return Finding(feature, cells)
     reason = msg("They hold {share:percent} of customers, and are still profiled.", share=1 - covered)
-    return Finding(feature, cells, msg("Categories, with the rare ones not clustered on"), reason)
+    return Finding(feature, cells, msg("Categories, with rare and unknown values not clustered on"), reason)
+
+
+def _not_known(levels: Iterable[str]) -> list[str]:
+    return [level for level in levels if re.fullmatch(NOT_KNOWN, fold(level).replace("_", " "))]
 
 
 def _ordered(column: str, cells: pd.Series, stored: Stored, order: list[str]) -> Feature:
@@ -268,7 +295,9 @@ def _ordered(column: str, cells: pd.Series, stored: Stored, order: list[str]) ->
 def _category(column: str, cells: pd.Series, stored: Stored) -> Feature:
     counts = cells.value_counts(sort=False)
     fewest = max(min(_RARE_ROWS, len(cells) // 20), _RARE_SHARE * len(cells))
-    common = counts[counts >= fewest].sort_values(ascending=False, kind="stable").index[:_MOST_LEVELS]
+    # "Unknown" is a gap in the data, not a kind of customer. NA may be a region.
+    known = counts.drop([level for level in _not_known(counts.index[counts >= fewest]) if level != "NA"])
+    common = known[known >= fewest].sort_values(ascending=False, kind="stable").index[:_MOST_LEVELS]
     is_common = counts.index.isin(common)
     rare = tuple(sorted(map(fingerprint, counts.index[~is_common])))
     return Feature(column, "category", stored, tuple(counts.index[is_common]), rare)

@@ -9,7 +9,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from segmentr.messages import Text, msg, plural
+from segmentr.messages import Text, msg, plural, sentences
 from segmentr.profiling import findings
 from segmentr.profiling.report import charts
 from segmentr.profiling.report.document import (
@@ -59,7 +59,7 @@ def segments_table(profile: Profile) -> Table:
     if len(rows) + tiny < len(named):
         notes.append(msg("Only the first {n:count} segments are shown.", n=findings.MOST_SHOWN))
     title = msg("Size and value of each segment") if value else msg("Size of each segment")
-    note = reduce(findings.sentences, notes) if notes else ""
+    note = reduce(sentences, notes) if notes else ""
     return Table("segment_sizes", title, rows, columns, note, people=CUSTOMERS.key)
 
 
@@ -100,7 +100,7 @@ def index_tables(profile: Profile) -> list[Table]:
     )
     if len(indexed) > _MOST_INDEX_ROWS:
         cut = msg("The {n:count} rows that differ most are shown.", n=_MOST_INDEX_ROWS)
-        note = findings.sentences(note, cut)
+        note = sentences(note, cut)
     tables = [
         _comparison(profile, "index", msg("Index against the average customer"), indexed, note),
         _comparison(

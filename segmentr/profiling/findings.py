@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from segmentr.messages import Text, msg, plural
+from segmentr.messages import Text, msg, plural, sentences
 from segmentr.profiling.report.document import SMALLEST_GROUP, Point
 from segmentr.profiling.segments import Profile
 from segmentr.profiling.traits import ColumnProfile, Measure, rounded
@@ -187,10 +187,6 @@ def actions(profile: Profile) -> list[Point]:
         )
         points.append(Point(then if place else first, sentences(reason, member.action)))
     return points
-
-
-def sentences(first: Text, second: Text) -> Text:
-    return msg("{first} {second}", first=first, second=second)
 
 
 def _value_findings(profile: Profile, rows: pd.DataFrame, value: Text) -> list[Point]:

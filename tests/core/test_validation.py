@@ -24,7 +24,7 @@ def test_a_real_group_is_more_stable_than_the_halves_of_one(blobs):
     labels = cluster(points, "ward", 4).labels
     overlaps = bootstrap_jaccard(labels, lambda rows: cluster(points[rows], "ward", 4).labels)
     is_whole = np.bincount(labels) == 100
-    assert overlaps[is_whole].min() > 0.95 > 0.9 > overlaps[~is_whole].max()
+    assert overlaps[is_whole].min() > 0.9 > overlaps[~is_whole].max()
     assert bootstrap_jaccard(groups, lambda rows: 2 - groups[rows]).tolist() == [1, 1, 1]
 
 

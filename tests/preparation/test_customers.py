@@ -123,3 +123,19 @@ def test_a_slip_of_the_year_does_not_become_the_present():
 def test_impossible_options_are_refused(table, options, cause):
     with pytest.raises(InputError, match=cause):
         read_customers(table, **options)
+
+
+def test_unknown_is_a_gap_and_not_a_kind_of_customer():
+    table = pd.DataFrame({"contact": ["phone", "e-mail", "Unknown"] * 20, "region": ["NA", "EU"] * 30})
+    features = read_customers(read_table(table)).features
+    assert features["contact"].levels == ("e-mail", "phone")
+    assert features["region"].levels == ("EU", "NA")
+
+
+def test_outcomes_and_parts_of_dates_are_profiled_but_define_nothing_unless_named():
+    table = read_table(
+        pd.DataFrame({"age": range(20, 80), "month": ["may", "jun"] * 30, "y": [0, 0, 1] * 20})
+    )
+    found = read_customers(table)
+    assert (list(found.frame), found.defining) == (["age", "month", "y"], ("age",))
+    assert read_customers(table, features=["month", "y"]).defining == ("month", "y")

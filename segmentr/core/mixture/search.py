@@ -31,6 +31,8 @@ _TRIAL_STEPS = 4
 _FINALISTS = 2
 # Starting with spare clusters finds small groups that k seeds would miss.
 _SPARE_CLUSTERS = 3
+# Pieces of one bell curve share more of their rows than this, and two curves five deviations apart less.
+_APART = 0.04
 
 
 class Search:
@@ -59,21 +61,22 @@ class Search:
         finalists = sorted(trials, key=_merit, reverse=True)[: _FINALISTS * rounds]
         return max(map(settle, finalists), key=_merit, default=None)
 
+    def count_apart(self, most: int) -> int:
+        """How many groups are left of `most` small clusters once those that share rows are joined."""
+        try:
+            memberships = self._trial(_prototypes(self.table, most, 0), most).memberships
+        except InputError:  # Fewer distinct rows than clusters.
+            return 1
+        return len(np.unique(_merged(memberships, 1, _APART)))
+
     def _trial(self, labels: Indices, k: int) -> Mixture:
         return settle(describe(self.design, labels, k), _TRIAL_STEPS)
 
     def _starts(self, k: int, seed: int) -> Iterator[Indices]:
-        def prototypes(table: Encoded, k: int) -> Indices:
-            return (
-                KPrototypes(k, gamma=GAMMA, n_init=1, max_iter=15, random_state=seed, n_jobs=1)
-                .fit(table)
-                .labels_
-            )
-
         on_axes = [encode(axes[:, :k]) for axes in self._axes]
         try:
             for table in (self.table, *on_axes):
-                yield prototypes(table, k)
+                yield _prototypes(table, k, seed)
             rows = sample_rows(len(self.table), max(_MEDOID_ROWS, 10 * k), seed)
             labels = np.full(len(self.table), -1)
             labels[rows] = (
@@ -81,7 +84,7 @@ class Search:
             )
             yield labels
             more = k + _SPARE_CLUSTERS
-            yield _merged(self._trial(prototypes(on_axes[0], more), more).memberships, k)
+            yield _merged(self._trial(_prototypes(on_axes[0], more, seed), more).memberships, k)
         except InputError:  # Fewer distinct rows than clusters.
             return
 
@@ -110,11 +113,17 @@ def smallest_share(labels: Indices, k: int) -> float:
     return float(np.bincount(labels[labels >= 0], minlength=k).min() / len(labels))
 
 
-def _merged(memberships: Floats, k: int) -> Indices:
+def _prototypes(table: Encoded, k: int, seed: int) -> Indices:
+    return KPrototypes(k, gamma=GAMMA, n_init=1, max_iter=15, random_state=seed, n_jobs=1).fit(table).labels_
+
+
+def _merged(memberships: Floats, k: int, least_shared: float = 0.0) -> Indices:
     """Labels after joining, again and again, the two clusters that share most of their rows."""
     while len(memberships) > k:
         shared = memberships @ memberships.T / memberships.sum(axis=1)
         np.fill_diagonal(shared, -1)
+        if shared.max() < least_shared:
+            break
         kept, joined = np.unravel_index(shared.argmax(), shared.shape)
         memberships[kept] += memberships[joined]
         memberships = np.delete(memberships, joined, axis=0)

@@ -13,6 +13,8 @@ from dataclasses import dataclass, replace
 
 from segmentr.errors import InputError
 from segmentr.messages import Message, Text, msg
+from segmentr.preparation.bands import NOT_KNOWN
+from segmentr.preparation.kinds import CALENDAR
 from segmentr.profiling.naming import behaviour, people
 from segmentr.profiling.naming.concepts import Concept, Level, Phrase, adjective, filled, having, noun, placed
 from segmentr.profiling.naming.headers import Header, as_written
@@ -39,8 +41,6 @@ _DEGREES: Mapping[Level, str] = {
     "some": r"yes|true|是|有",
     "none": r"no|none|false|否|无",
 }
-_NOT_KNOWN = r"unknown|n/?a|missing|unspecified|not (known|stated|given)|\?|未知|不详"
-_CALENDAR = r"(\w+ )?(day|weekday|week|month|quarter|year|hour)( of \w+)?|月份|星期|年份"
 # Values that are ordinary words, and lose their capital within a name. Others may be proper names.
 _ORDINARY = (
     r"cash|card|cheque|check|web|app|mobile|desktop|tablet|e-?mail|phone|referral|social|organic|events?"
@@ -117,8 +117,8 @@ class Meaning:
                 return phrase
         column = self.label if self.header.is_cryptic else self.words
         quoted = msg("{thing} “{value}”", thing=column, value=value)
-        if re.fullmatch(_NOT_KNOWN, key):
-            return having(msg("no known {thing}", thing=column), clarity=0.5 * self._clarity)
+        if re.fullmatch(NOT_KNOWN, key):
+            return having(msg("no known {thing}", thing=column), clarity=_CLARITY_OF_CODE)
         if re.fullmatch(r"others?|其[他它]", key):
             return having(quoted, clarity=_CLARITY_OF_CODE)
         if key.startswith("no "):
@@ -147,7 +147,7 @@ class Meaning:
         return {
             "high": high,
             "low": low,
-            "middle": msg("mid-range {thing}", thing=thing),
+            "middle": msg("mid-range {thing}", thing=self._thing),
             "some": thing if is_plural else msg("{thing} above zero", thing=thing),
             "none": msg("no {thing}", thing=thing),
         }[level]
@@ -160,7 +160,7 @@ class Meaning:
 
     @property
     def _clarity(self) -> float:
-        if self.header.is_cryptic or re.fullmatch(_CALENDAR, self.header.words):
+        if self.header.is_cryptic or re.fullmatch(CALENDAR, self.header.words):
             return _CLARITY_OF_CODE
         is_one_word = self.header.words.isascii() and " " not in self.header.words
         return _CLARITY_OF_ONE_WORD if is_one_word and self.concept is _UNKNOWN else _CLARITY_OF_WORDS

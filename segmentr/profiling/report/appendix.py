@@ -56,7 +56,8 @@ def _rows_table(receipt: Receipt, key: str) -> Table:
     for entry in receipt.set_aside:
         reason = msg("Set aside: {reason}", reason=entry.reason)
         rows.append((reason, entry.rows, entry.amount, ", ".join(map(str, entry.lines))))
-    rows.append((msg("All rows read"), receipt.rows_read, receipt.amount_read, ""))
+    if receipt.set_aside:
+        rows.append((msg("All rows read"), receipt.rows_read, receipt.amount_read, ""))
     columns = [Column("what", msg("What became of them")), Column("rows", msg("Rows"), "count")]
     if receipt.amount_read is not None:
         columns.append(Column("amount", msg("Amount"), "exact_money"))
@@ -64,4 +65,4 @@ def _rows_table(receipt: Receipt, key: str) -> Table:
         columns.append(Column("lines", msg("Example lines")))
     frame = pd.DataFrame(rows, columns=["what", "rows", "amount", "lines"])
     title = msg("The rows of {source}", source=receipt.source)
-    return Table(key, title, frame, columns, has_total=True)
+    return Table(key, title, frame, columns, has_total=bool(receipt.set_aside))

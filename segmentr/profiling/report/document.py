@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import pandas as pd
 
 from segmentr.messages import Format, Text
+from segmentr.profiling.report.palette import SEGMENT_COLOURS
 
 if TYPE_CHECKING:
     from segmentr.profiling.report.canvas import Canvas, Spec
@@ -157,7 +158,7 @@ class Section:
 class Document:
     """A whole report. Its first section is the first screen: findings, actions and their worth.
 
-    `segments` maps each segment's name in the result's tables to its words, in the order that colours
+    `segments` maps each segment's name in the result's tables to its words, in the order that `colours`
     are given out. Those in `neutral` (noise, the unassigned) are grey.
     """
 
@@ -167,6 +168,7 @@ class Document:
     segments: Mapping[str, Text] = field(default_factory=dict)
     neutral: frozenset[str] = frozenset()
     credits: Sequence[Text] = ()
+    colours: Sequence[str] = SEGMENT_COLOURS
 
     def exhibits(self) -> Iterator[Table | Figure]:
         """Every table and figure, in reading order."""

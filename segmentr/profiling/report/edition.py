@@ -25,7 +25,7 @@ class Edition:
             raise unknown_name("section", strangers[0], keys)
         sections = [section for section in document.sections if section.key not in style.omit]
         wording = Wording(style.lang, style.locale or style.lang, style.currency or None, document.segments)
-        palette = Palette.of(style.brand_color, document.segments, document.neutral)
+        palette = Palette.of(style.brand_color, document.segments, document.neutral, document.colours)
         credits = [*document.credits, *filter(None, [style.tiles_credit])]
         document = replace(document, title=style.title or document.title, sections=sections, credits=credits)
         return cls(document, style, Canvas(wording, palette, tiles=style.tiles))

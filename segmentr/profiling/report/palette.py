@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
@@ -22,6 +22,11 @@ SEGMENT_COLOURS = (
     "#882255", "#44aa99", "#ddcc77", "#225522", "#aa4499", "#bbccee", "#663333",
 )  # fmt: skip
 
+#: Of the same colours, for ten segments that run from thriving through slipping to gone.
+HEALTH_COLOURS = (
+    "#332288", "#0072b2", "#009e73", "#56b4e9", "#e69f00",
+    "#ddcc77", "#d55e00", "#cc79a7", "#882255", "#663333",
+)  # fmt: skip
 # WCAG 2's least contrast for body text is 4.5; the margin lets it stand on a light tint too.
 READABLE_CONTRAST = 5.5
 
@@ -62,11 +67,17 @@ class Palette:
     segments: Mapping[str, str]
 
     @classmethod
-    def of(cls, brand: str, segments: Iterable[str], neutral: Iterable[str] = ()) -> Palette:
+    def of(
+        cls,
+        brand: str,
+        segments: Iterable[str],
+        neutral: Iterable[str] = (),
+        colours: Sequence[str] = SEGMENT_COLOURS,
+    ) -> Palette:
         shades = (mix("#000000", step / 20, brand) for step in range(21))
         strong = next(shade for shade in shades if contrast(shade, WHITE) >= READABLE_CONTRAST)
         coloured = [name for name in segments if name not in neutral]
-        return cls(brand, strong, dict(zip(coloured, cycle(SEGMENT_COLOURS))))
+        return cls(brand, strong, dict(zip(coloured, cycle(colours))))
 
     def segment(self, name: str) -> str:
         return self.segments.get(name, GREY)

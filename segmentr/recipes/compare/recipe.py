@@ -25,7 +25,7 @@ from segmentr.io.receipt import EXAMPLE_LINES, Receipt
 from segmentr.io.sources import ReadOptions, Source
 from segmentr.io.table import Table, read_table
 from segmentr.messages import msg
-from segmentr.preparation.customers import Columns, Kinds, read_customers
+from segmentr.preparation.customers import Columns, Kinds, read_customers, resolved_labels
 from segmentr.preparation.labels import read_labels
 from segmentr.preparation.numeric import Reshaped, prepare_scaled, reshape
 from segmentr.profiling.report.document import SMALLEST_GROUP
@@ -149,9 +149,7 @@ def compare(
             groups,
             defining=customers.defining,
             derived=customers.derived,
-            column_labels={
-                source.resolve(name, "column_labels"): words for name, words in (column_labels or {}).items()
-            },
+            column_labels=resolved_labels(source, column_labels),
         )
     pairs = tables.agreement_table(runs)
     choices = (*customers.choices, *prepared.choices, *shaped.choices)

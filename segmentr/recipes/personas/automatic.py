@@ -45,6 +45,10 @@ _LEAST_GAIN, _SHARE_OF_GAIN, _SHARE_PER_DOUBT = 0.02, 0.02, 0.35
 _USABLE, _SURCHARGE = 6, 0.04
 # The search ends this many steps after its best k.
 _PATIENCE = 3
+# Many groups that stand clearly apart gain little until nearly all are found, so they are looked for
+# separately: among this many small clusters of at least so many rows.
+_PROBED, _ROWS_PER_PROBE = 36, 12
+_CRISP_DOUBT, _CLEAR_GAIN = 0.03, 0.15
 _SLICES = range(3, _USABLE + 1)
 # Medoids cost the square of the rows; their centres are then taken afresh from all of them.
 _MEDOID_ROWS = 500
@@ -106,12 +110,32 @@ def _try_ks(search: Search) -> KSearch:
         table = _scored(search, mixtures)
         if k >= max(table["score"].idxmax() + _PATIENCE, _USABLE):
             break
+    if crisp := _many_crisp_groups(search, mixtures, int(table["score"].idxmax())):
+        return crisp
     reason = msg(
         "With fewer segments, customers who clearly differ would be lumped together; with more, the extra "
         "ones would add too little or hold under {smallest:percent} of customers.",
         smallest=SMALLEST_SHARE,
     )
     return KSearch(table, reason)
+
+
+def _many_crisp_groups(search: Search, tried: dict[int, Mixture], best: int) -> KSearch | None:
+    """More groups than `best`, if they hardly overlap, explain far more, and one further group does not."""
+    probed = min(_PROBED, len(search.table) // _ROWS_PER_PROBE)
+    guess = search.count_apart(probed)
+    if not best < guess <= 0.8 * probed or _settled(search, guess).mixture.doubt > 2 * _CRISP_DOUBT:
+        return None
+    near = {k: search.best(k, _FINAL_ROUNDS) for k in range(max(guess - 2, 2), guess + 3)}
+    mixtures = dict(sorted((tried | {k: mixture for k, mixture in near.items() if mixture}).items()))
+    table = _scored(search, mixtures)
+    table["score"] = table["separation"] - _chance_gain(search) * (table.index - 1)
+    k = int(table["score"].idxmax())
+    is_peak = k < table.index[-1] and table.at[k, "score"] > table.at[best, "score"] + _CLEAR_GAIN
+    is_usable = table.at[k, "smallest_share"] >= min(SMALLEST_SHARE, 0.5 / k)
+    if not (is_peak and is_usable and mixtures[k].doubt <= _CRISP_DOUBT):
+        return None
+    return KSearch(table, msg("So many groups stand clearly apart that fewer would lump some together."))
 
 
 def _scored(search: Search, mixtures: dict[int, Mixture]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from segmentr.messages import Text, msg, plural
+from segmentr.messages import Text, msg, plural, sentences
 from segmentr.profiling import evidence, exhibits, findings, pages
 from segmentr.profiling.report import charts
 from segmentr.profiling.report.appendix import method_section
@@ -176,7 +176,7 @@ def _stability_table(result: Personas) -> Table:
         "samples. “Clearly belongs” is its members' average margin: 0% is a tie with another segment."
     )
     if result.verdict == "none":
-        note = findings.sentences(note, msg("A slice can be stable without being a natural group."))
+        note = sentences(note, msg("A slice can be stable without being a natural group."))
     steady = int((rows["grade"] == "stable").sum())
     title = msg("Stable segments: {steady:count} of {n:count}", steady=steady, n=len(rows))
     return Table("stability", title, rows.assign(grade=rows["grade"].map(_GRADES)), columns, note)

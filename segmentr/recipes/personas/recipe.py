@@ -22,7 +22,7 @@ from segmentr.io.reducing import read_sample
 from segmentr.io.sources import ReadOptions, Source
 from segmentr.io.table import Table
 from segmentr.messages import msg, plural
-from segmentr.preparation.customers import Columns, Kinds, read_customers
+from segmentr.preparation.customers import Columns, Kinds, read_customers, resolved_labels
 from segmentr.preparation.numeric import prepare_scaled
 from segmentr.preparation.space import Prepared
 from segmentr.profiling.segments import Profile, profile_segments
@@ -78,7 +78,8 @@ def personas(
     value : str, optional
         A column of money per customer, which ranks the segments.
     k : int or "auto", default "auto"
-        The number of segments. "auto" takes 2 to 10, none with under 3% of the customers.
+        The number of segments. "auto" takes 2 to 10, none with under 3% of the customers, or more if
+        more groups than that stand clearly apart.
     algorithm : str or estimator, default "auto"
         "auto" refines the best of K-Prototypes and Gower medoids. Or any name in
         `segmentr.core.ALGORITHMS`, such as "kmeans", "ward" or "hdbscan", or a scikit-learn clusterer.
@@ -141,7 +142,7 @@ def personas(
             value=money,
             defining=list(prepared.space.weights),
             derived=customers.derived,
-            column_labels=column_labels,
+            column_labels=resolved_labels(table, column_labels),
             names=names,
         )
         model = _model(grouping, prepared, profile, labels, nearest)

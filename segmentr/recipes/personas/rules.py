@@ -115,8 +115,10 @@ def find_rules(natural: pd.DataFrame, space: Space, labels: Labels) -> Rules | N
         for at, (low, high) in bounds.items():
             meets &= (inputs[at].values[is_held] >= low) & (inputs[at].values[is_held] < high)
         hits = int((held[meets] == label).sum())
+        if 2 * hits <= meets.sum():  # A rule that is wrong half of the time is no use.
+            continue
         right += hits
-        if bounds and hits and label >= 0:
+        if bounds and label >= 0:
             conditions = _joined([_condition(inputs[at], *edges) for at, edges in bounds.items()])
             rules.append(Rule(label, conditions, hits / int(meets.sum()), hits / int((held == label).sum())))
     if not rules:

@@ -17,7 +17,7 @@ from segmentr.io.receipt import EXAMPLE_LINES, Receipt
 from segmentr.io.sources import ReadOptions, Source
 from segmentr.io.table import Table, read_table
 from segmentr.messages import Text, msg, plural
-from segmentr.preparation.customers import Columns, Kinds, read_customers
+from segmentr.preparation.customers import Columns, Kinds, read_customers, resolved_labels
 from segmentr.preparation.features import NO, YES
 from segmentr.preparation.labels import Labels, read_labels, read_value
 from segmentr.profiling.naming.grammar import compose
@@ -106,9 +106,7 @@ def profile(
             groups,
             value=None if money is None else money[is_used],
             derived=customers.derived,
-            column_labels={
-                source.resolve(name, "column_labels"): words for name, words in (column_labels or {}).items()
-            },
+            column_labels=resolved_labels(source, column_labels),
             names=_answers(groups),
         )
     assigned = pd.DataFrame({"label": given.cells, "segment": found.name_each(given.cells)})

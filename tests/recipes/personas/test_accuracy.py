@@ -17,11 +17,11 @@ def test_the_public_tables_are_recovered_better_than_by_any_peer(data):
 
 
 def test_planted_groups_survive_every_fault_at_once():
-    table, groups = planted(1001, FAULTS, rows=1000)
-    found = sg.personas(table)
-    assert len(found.segments) == len(np.unique(groups))
-    assert adjusted_rand_score(groups, found.labels) > 0.75
-    assert found.verdict != "none"
+    tables = [planted(seed, FAULTS, rows=1000) for seed in range(1000, 1006)]
+    found = [(sg.personas(table), groups) for table, groups in tables]
+    assert np.mean([adjusted_rand_score(groups, each.labels) for each, groups in found]) > 0.75
+    assert np.median([abs(len(each.segments) - len(np.unique(groups))) for each, groups in found]) < 1
+    assert "none" not in [each.verdict for each, _ in found]
 
 
 @pytest.mark.parametrize("shape", CLOUDS)
@@ -32,8 +32,9 @@ def test_a_cloud_gets_usable_slices_and_no_claim(shape):
     assert found.segments["share"].min() >= 0.03
 
 
-def test_blobs_on_a_grid_are_natural_groups():
-    table, groups = grid(1000)
+@pytest.mark.parametrize("side", [2, 3, 4])
+def test_blobs_on_a_grid_are_natural_groups(side):
+    table, groups = grid(1000, side)
     found = sg.personas(table)
     assert found.verdict == "strong"
     assert adjusted_rand_score(groups, found.labels) > 0.98

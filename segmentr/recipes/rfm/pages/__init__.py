@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from segmentr.messages import Text, msg, plural
 from segmentr.profiling.report.document import Document
+from segmentr.profiling.report.palette import HEALTH_COLOURS, SEGMENT_COLOURS
 from segmentr.recipes.rfm.movement import NOT_YET
 from segmentr.recipes.rfm.pages.change import cohorts_section, migration_section
 from segmentr.recipes.rfm.pages.evidence import backtest_section, forecast_section
@@ -41,4 +42,5 @@ def document(result: RFMResult) -> Document:
         [section for build in sections if (section := build(result))],
         names | {str(NOT_YET): NOT_YET},
         frozenset({LAPSED.name, UNASSIGNED.name, str(NOT_YET)}),
+        colours=HEALTH_COLOURS if result.plan.scheme == "standard" else SEGMENT_COLOURS,
     )

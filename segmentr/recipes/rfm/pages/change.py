@@ -121,7 +121,7 @@ def cohorts_section(result: RFMResult) -> Section | None:
         ),
     }[period]
     frame = cohorts.iloc[:, : 1 + _PERIODS_SHOWN].dropna(subset=1).rename(columns=str).reset_index()
-    columns = [Column("cohort", msg("First bought from"), "month"), CUSTOMERS]
+    columns = [Column("cohort", msg("Cohort"), "month"), CUSTOMERS]
     columns += [Column(age, age, "percent", "heat") for age in frame.columns[2:]]
     note = msg(
         "The first row may include customers from before the log began, so the heading leaves it out. "

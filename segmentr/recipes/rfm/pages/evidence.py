@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from segmentr.messages import Text, msg, plural
+from segmentr.messages import Text, msg, plural, sentences
 from segmentr.profiling.report import charts
 from segmentr.profiling.report.document import Block, Column, Figure, Grid, Paragraph, Point, Section, Table
 from segmentr.recipes.rfm.backtest import TOP_SHARE, Backtest
@@ -150,7 +150,7 @@ def _forecast_test(test: Backtest) -> list[Block]:
         actual=test.revenue,
     )
     if is_miss:
-        totals = msg("{first} {second}", first=totals, second=msg("Treat the total as a rough guide."))
+        totals = sentences(totals, msg("Treat the total as a rough guide."))
     figures = [figure for figure in (_gains(test), _calibration(test)) if figure]
     return [Paragraph(totals, "caution" if is_miss else "body"), Grid(figures)]
 

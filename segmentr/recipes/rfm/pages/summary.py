@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from segmentr.messages import Text, msg, plural
+from segmentr.messages import Text, msg, plural, sentences
 from segmentr.profiling.report import charts
 from segmentr.profiling.report.document import (
     SMALLEST_GROUP,
@@ -96,7 +96,7 @@ def _stats(result: RFMResult) -> Iterator[Stat]:
     overdue = customers["recency"].to_numpy() > result.pace.active_days
     if overdue.sum() >= SMALLEST_GROUP:
         who = msg("silent for over {days:count} days", days=result.pace.active_days)
-        yield Stat(expected[overdue].sum(), "short_money", msg("of it from the overdue"), who)
+        yield Stat(expected[overdue].sum(), "short_money", msg("of that from overdue customers"), who)
 
 
 def _findings(result: RFMResult, leader: pd.Series | None) -> Iterator[Point]:
@@ -174,5 +174,5 @@ def _actions(result: RFMResult) -> Iterator[Point]:
                 "{count:count} customers, who spent {amount:short_money}.", count=count, amount=amount
             )
         if known := result.described(name):
-            detail = msg("{first} {second}", first=detail, second=known.action)
+            detail = sentences(detail, known.action)
         yield Point(headline, detail)

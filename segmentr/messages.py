@@ -20,7 +20,7 @@ from typing import Any, Literal, TypeAlias
 from babel import Locale, dates, lists, numbers
 
 Format: TypeAlias = Literal[
-    "text", "capital", "segment", "list", "count", "number", "decimal", "money",
+    "text", "capital", "segment", "list", "series", "count", "number", "decimal", "money",
     "whole_money", "exact_money", "short_money", "percent", "times", "km", "date", "month",
 ]  # fmt: skip
 
@@ -119,6 +119,10 @@ class Wording(string.Formatter):
     def list(self, items: Iterable[Text]) -> str:
         """A, B and C."""
         return lists.format_list([self.text(item) for item in items], locale=self.lang)
+
+    def series(self, items: Iterable[Text]) -> str:
+        """A, B, C: for languages whose "and" joins only nouns."""
+        return lists.format_list([self.text(item) for item in items], "standard-narrow", self.lang)
 
     def count(self, value: float) -> str:
         """A whole number with separators: 4,338."""

@@ -45,7 +45,7 @@ class EngineTable:
     def __init__(self, source: Any, where: Where | None = None, **reading: Unpack[ReadOptions]) -> None:
         self.native, self.where, self._reading = source, where, reading
         self.is_spark = in_spark(source)
-        self.name = "The Spark DataFrame" if self.is_spark else "The Ibis table"
+        self.name = "Spark" if self.is_spark else "Ibis"
         # Plain names spare every later step the engines' rules for dots, spaces and case.
         cells = [f"c{at}" for at in range(len(source.columns))]
         renamed = (

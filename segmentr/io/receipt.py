@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from segmentr.messages import Text, Wording
+from segmentr.messages import Text, Wording, msg
 
 # Enough to find the fault in the file; the count says how common it is.
 EXAMPLE_LINES = 3
+#: The `source` of a table that came from no file.
+FRAME_NAME = "The table"
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Receipt:
     set_aside: tuple[SetAside, ...] = ()
     choices: tuple[Choice, ...] = ()
     notes: tuple[Text, ...] = ()
+
+    @property
+    def source_words(self) -> Text:
+        """`source` within a sentence."""
+        return msg("the table") if self.source == FRAME_NAME else self.source
 
     @property
     def rows_used(self) -> int:

@@ -63,7 +63,7 @@ class Result(ABC):
     def publish(self, folder: str | PathLike[str], edition: Edition) -> Path:
         """`save`, for an edition of the document that is already made."""
         with progress("Writing the tables") as step:
-            tables = self.tables()
+            tables = {name: _with_local_names(table, edition) for name, table in self.tables().items()}
             files = {f"{name}.csv": writing.csv_bytes(table) for name, table in tables.items()}
             writing.check_targets(Path(folder), files, self.paths)
             for name, table in tables.items():
@@ -96,3 +96,14 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return page.render(self._edition(), "notebook.html")
+
+
+def _with_local_names(table: pd.DataFrame, edition: Edition) -> pd.DataFrame:
+    """`segment` stays as the model has it. The names that a report in another language uses go beside it."""
+    wording, column = edition.canvas.wording, f"segment_{edition.style.lang}"
+    names = {name: wording.segment(name) for name in edition.document.segments}
+    if column in table.columns or all(name == local for name, local in names.items()):
+        return table
+    if table.index.name == "segment":
+        return table.assign(**{column: table.index.map(names)})
+    return table.assign(**{column: table["segment"].map(names)}) if "segment" in table.columns else table

@@ -15,12 +15,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentr.errors import InputError
+from segmentr.io.receipt import FRAME_NAME
 from segmentr.io.sources.decoding import TextFile
 from segmentr.io.sources.options import Source, check_width
 from segmentr.io.sources.parts import HEAD_ROWS, TEXT, Part, column_of, path_sql, positional
 from segmentr.io.values.text import is_date, literal
-
-FRAME_NAME = "The table"
 
 
 def open_frame(frame: Source) -> Part:

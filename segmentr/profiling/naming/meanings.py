@@ -30,7 +30,10 @@ _COMMON_LABELS = {
         msg("marital status"), msg("job"), msg("occupation"), msg("region"), msg("city"), msg("country"),
         msg("tenure"), msg("recency"), msg("frequency"), msg("spend"), msg("total spend"), msg("revenue"),
         msg("orders"), msg("balance"), msg("channel"), msg("plan"), msg("contract"), msg("payment method"),
-        msg("children"), msg("churn"),
+        msg("children"), msg("churn"), msg("response"), msg("web visits"), msg("web purchases"),
+        msg("store purchases"), msg("catalog purchases"), msg("deals purchases"), msg("spending score"),
+        msg("monthly charges"), msg("total charges"), msg("web visits per month"), msg("loyalty member"),
+        msg("discount share"), msg("home"), msg("partner"), msg("dependents"), msg("internet service"),
     )
 }  # fmt: skip
 
@@ -191,7 +194,7 @@ def read_meanings(
 
 
 def _recognised(header: Header, others: list[str]) -> Meaning:
-    words: Text = _COMMON_LABELS.get(header.words, header.spoken)
+    words: Text = _COMMON_LABELS.get(header.spoken, header.spoken)
     for reading in header.readings():
         for concept in _CONCEPTS:
             match = re.fullmatch(concept.pattern, reading)

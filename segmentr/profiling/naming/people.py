@@ -200,7 +200,9 @@ CHANNEL = Concept(
     each=placed(msg("buying through {value}")),
 )
 
+HOME = Concept(r"(home|housing)( (status|ownership|tenure|type))?|residential status|住房(状况|类型)?")
 GROUPS = (
+    HOME,
     GENDER,
     MARITAL,
     EDUCATION,
@@ -271,6 +273,8 @@ VALUES: tuple[tuple[Concept | None, str, Phrase], ...] = (
     (None, r"retired|retirees?|pensioners?|退休(人员)?", _RETIREES),
     (None, r"unemployed|无业|失业", adjective(msg("unemployed"), ideas.ENTRY)),
     (None, r"self employed|freelancer?|个体户?|自由职业者?", adjective(msg("self-employed"))),
+    (HOME, r"(home ?)?own(er|ed|s)?|自有", noun(msg("homeowners"), ideas.HOME)),
+    (HOME, r"rent(er|ed|ing|s)?|tenant|租房|租住", noun(msg("renters"))),
     (JOB, r"manage(r|ment)|管理(人员|层)?", noun(msg("managers"))),
     (JOB, r"blue collar|manual|工人|蓝领", noun(msg("blue-collar workers"))),
     (JOB, r"white collar|office( worker)?|clerical|admin\w*|白领|职员", noun(msg("office workers"))),

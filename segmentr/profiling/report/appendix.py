@@ -8,17 +8,11 @@ import pandas as pd
 
 from segmentr.io.receipt import Receipt
 from segmentr.messages import Text, msg, plural
-from segmentr.profiling.report.document import Block, Column, Heading, Point, Points, Section, Table
+from segmentr.profiling.report.document import Block, Column, Point, Points, Section, Table
 
 
-def method_section(
-    receipt: Receipt,
-    steps: Sequence[Point],
-    *,
-    blocks: Sequence[Block] = (),
-    other_receipts: Sequence[Receipt] = (),
-) -> Section:
-    """`steps` tell the method, `blocks` hold its statistics, and `other_receipts` cover further inputs."""
+def method_section(receipt: Receipt, steps: Sequence[Point], *, blocks: Sequence[Block] = ()) -> Section:
+    """`steps` tell the method, and `blocks` hold its statistics."""
     if receipt.set_aside:
         heading = msg(
             "{used:count} of {read:count} rows were used, and the rest are accounted for",
@@ -27,15 +21,12 @@ def method_section(
         )
     else:
         heading = plural("The one row was used", "All {n:count} rows were used", n=receipt.rows_read)
-    content: list[Block] = [*_receipt_blocks(receipt, "")]
-    for number, other in enumerate(other_receipts, start=2):
-        content += [Heading(other.source), *_receipt_blocks(other, f"_{number}")]
-    content += [Points(msg("Steps taken"), steps), *blocks]
+    content = [*_receipt_blocks(receipt), Points(msg("Steps taken"), steps), *blocks]
     return Section("method", msg("Data and method"), heading, content)
 
 
-def _receipt_blocks(receipt: Receipt, suffix: str) -> list[Block]:
-    blocks: list[Block] = [_rows_table(receipt, f"receipt{suffix}")]
+def _receipt_blocks(receipt: Receipt) -> list[Block]:
+    blocks: list[Block] = [_rows_table(receipt)]
     if receipt.choices:
         frame = pd.DataFrame(
             [(choice.subject, choice.decision, choice.reason) for choice in receipt.choices],
@@ -43,13 +34,13 @@ def _receipt_blocks(receipt: Receipt, suffix: str) -> list[Block]:
         )
         labels = {"subject": msg("Subject"), "decision": msg("Choice"), "reason": msg("Reason")}
         columns = [Column(key, label) for key, label in labels.items()]
-        blocks.append(Table(f"choices{suffix}", msg("Choices made, and why"), frame, columns))
+        blocks.append(Table("choices", msg("Choices made, and why"), frame, columns))
     if receipt.notes:
         blocks.append(Points(msg("Notes on the data"), [Point("", note) for note in receipt.notes], False))
     return blocks
 
 
-def _rows_table(receipt: Receipt, key: str) -> Table:
+def _rows_table(receipt: Receipt) -> Table:
     rows: list[tuple[Text, int, float | None, str]] = [
         (msg("Used"), receipt.rows_used, receipt.amount_used, "")
     ]
@@ -64,5 +55,5 @@ def _rows_table(receipt: Receipt, key: str) -> Table:
     if any(entry.lines for entry in receipt.set_aside):
         columns.append(Column("lines", msg("Example lines")))
     frame = pd.DataFrame(rows, columns=["what", "rows", "amount", "lines"])
-    title = msg("The rows of {source}", source=receipt.source)
-    return Table(key, title, frame, columns, has_total=bool(receipt.set_aside))
+    title = msg("The rows of {source}", source=receipt.source_words)
+    return Table("receipt", title, frame, columns, has_total=bool(receipt.set_aside))

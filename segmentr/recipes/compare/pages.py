@@ -213,8 +213,8 @@ def _steps(result: CompareResult) -> list[Point]:
             msg("Find the shared groups"),
             msg(
                 "A shared group holds at least {share:percent} of customers, no method splits it, and at "
-                "least half of the methods single it out. A method that finds a single group, or calls most "
-                "customers noise, has no say.",
+                "least half of the methods single it out. A method that puts nearly everyone in one group, "
+                "or calls most customers noise, has no say.",
                 share=tables.SMALLEST_SHARE,
             ),
         ),

@@ -18,11 +18,17 @@ from segmentr.recipes.compare.methods import Run
 SMALLEST_SHARE = 0.01
 # A method that calls more than this share of the rows noise has found no partition to agree with.
 _MOST_NOISE = 0.5
+# With more of the rows in one cluster, a method has only set some outliers apart.
+_LARGEST_CLUSTER = 0.9
 
 
 def voters(runs: Sequence[Run]) -> list[Run]:
-    """The methods that divided the table into groups."""
-    return [run for run in runs if run.fit.n_clusters > 1 and np.mean(run.fit.labels == NOISE) <= _MOST_NOISE]
+    """The methods that divided the table. One that only split off outliers gives way to two that did."""
+    found = [
+        run for run in runs if run.fit.n_clusters > 1 and np.mean(run.fit.labels == NOISE) <= _MOST_NOISE
+    ]
+    dividing = [run for run in found if np.mean(run.fit.labels == 0) <= _LARGEST_CLUSTER]
+    return dividing if len(dividing) > 1 else found
 
 
 def agreement_table(runs: Sequence[Run]) -> pd.DataFrame:

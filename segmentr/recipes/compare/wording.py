@@ -66,8 +66,8 @@ class Reading:
 
     def coverage(self) -> Text:
         return plural(
-            "One group stays together under every method",
-            "{n:count} groups stay together under every method",
+            "One group stays together from method to method",
+            "{n:count} groups stay together from method to method",
             n=self.n_groups,
         )
 
@@ -120,7 +120,9 @@ class Reading:
             points.append(Point(self.separation(), detail))
         if silent := [self._words(name) for name in self.result.runs if name not in self.voting]:
             headline = msg("{methods:list} found no division of the customers", methods=silent)
-            points.append(Point(headline, msg("The result was a single group, or mostly noise.")))
+            points.append(
+                Point(headline, msg("Nearly everyone was put in one group, or most were called noise."))
+            )
         elif "adjusted_rand" in self.result.scores:
             detail = msg(
                 "It scores {index:decimal}, where 1 is a perfect match and 0 is chance.",

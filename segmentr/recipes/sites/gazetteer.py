@@ -22,6 +22,8 @@ CREDIT = msg(
 _NEAR_KM = 1.0
 # A catchment this wide takes in a town: it is named after the largest, not after the nearest quarter.
 _TOWN_KM = 3.0
+# A place this large is kilometres across: "south of Manhattan" may well be in it.
+_CITY_PEOPLE = 500_000
 _DIRECTIONS = (
     msg("north"), msg("north-east"), msg("east"), msg("south-east"),
     msg("south"), msg("south-west"), msg("west"), msg("north-west"),
@@ -51,9 +53,11 @@ def local_names(rows: pd.DataFrame) -> list[Message]:
 def place_names(lat: ArrayLike, lon: ArrayLike, radius_km: float = 0.0) -> list[Message]:
     """A distinct name for each point, given in WGS84 degrees. Earlier points get the plainer names."""
     points = sphere.unit_vectors(lat, lon).reshape(-1, 3)
-    chosen = _tree().query(points)[1]
+    population = places()["population"].to_numpy()
+    chords, nearest = _tree().query(points, k=3)
+    is_local = (population[nearest] < _CITY_PEOPLE) & (chords <= sphere.chord(_TOWN_KM))
+    chosen = nearest[np.arange(len(points)), is_local.argmax(axis=1)]
     if radius_km >= _TOWN_KM:
-        population = places()["population"].to_numpy()
         for row, nearby in enumerate(_tree().query_ball_point(points, sphere.chord(radius_km * 0.6))):
             if nearby:
                 chosen[row] = nearby[population[nearby].argmax()]
@@ -63,12 +67,15 @@ def place_names(lat: ArrayLike, lon: ArrayLike, radius_km: float = 0.0) -> list[
     octants = np.round(np.arctan2((away * east).sum(axis=1), (away * north).sum(axis=1)) / (np.pi / 4))
 
     names, seen = [], Counter[str]()
-    rows = zip(local_names(places().iloc[chosen]), sphere.distance_km(points, anchors), octants, strict=True)
-    for place, km, octant in rows:
+    near_km = np.maximum(np.where(population[chosen] < _CITY_PEOPLE, _NEAR_KM, _TOWN_KM), radius_km)
+    distances = sphere.distance_km(points, anchors)
+    for place, km, near, octant in zip(
+        local_names(places().iloc[chosen]), distances, near_km, octants, strict=True
+    ):
         way = _DIRECTIONS[int(octant) % 8]
         rounded = max(0.1, round(km, 1 if km < 3 else 0))
         choices = [
-            (msg("near {place}", place=place), max(_NEAR_KM, radius_km)),
+            (msg("near {place}", place=place), near),
             (msg("{direction} of {place}", direction=way, place=place), max(_TOWN_KM, radius_km)),
             (
                 msg("{distance:km} {direction} of {place}", distance=rounded, direction=way, place=place),

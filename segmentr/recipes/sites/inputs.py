@@ -117,7 +117,7 @@ class Listing:
             what=what,
             used=receipt.rows_used,
             read=receipt.rows_read,
-            source=receipt.source,
+            source=receipt.source_words,
         )
         return [used] + [
             plural(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ import shapely
 
 from segmentr.core.arrays import Floats
 from segmentr.core.geo import sphere
-from segmentr.messages import Text, msg
+from segmentr.messages import Text, msg, plural
 from segmentr.profiling.report.canvas import NARROW_PX, WIDE_PX, Canvas, Spec
 from segmentr.profiling.report.document import Column, Figure
 from segmentr.profiling.report.palette import ACCENT, INK, WHITE
@@ -77,16 +78,25 @@ class Maps:
 
     def hotspots(self, title: Text, alt: Text, shown: GeoDataFrame) -> Figure:
         outlines = shown.geometry.to_crs(4326)
+        inside = outlines.representative_point()
+        spots = pd.DataFrame({"lat": inside.y, "lon": inside.x})
 
         def paint(sheet: Sheet, hexagons: Hexagons) -> None:
             sheet.demand(hexagons, [(msg("Demand"), _DEMAND, True)])
             # Rounded off, an outline's corners no longer point at the homes that made them.
             shapes = [sheet.view.shape(outline).buffer(6).buffer(-4).simplify(0.4) for outline in outlines]
             sheet.area(shapely.union_all(shapes) & sheet.view.frame, stroke=ACCENT, strokeWidth=1.8)
-            inside = outlines.representative_point()
-            sheet.badges(pd.DataFrame({"lat": inside.y, "lon": inside.x}), msg("Hotspot, by demand"), INK)
+            sheet.badges(spots, msg("Hotspot, by demand"), INK)
 
-        return self._figure("map_hotspots", title, alt, paint)
+        figure = self._figure("map_hotspots", title, alt, paint)
+        beyond = spots.index.difference(self._ground(WIDE_PX, None)[0].visible(spots).index)
+        note = plural(
+            "Hotspot {numbers:list} lies beyond the map.",
+            "Hotspots {numbers:list} lie beyond the map.",
+            n=len(beyond),
+            numbers=list(map(str, beyond)),
+        )
+        return replace(figure, note=note) if len(beyond) else figure
 
     def close_up(self, rank: int, title: Text, alt: Text, rings_km: list[float]) -> Figure:
         site = self._sites.loc[[rank]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from segmentr.messages import Message, msg, plural
+from segmentr.messages import Message, msg, plural, sentences
 from segmentr.profiling.report.document import Grid, Point, Points, Section, Stat, Stats
 from segmentr.recipes.sites.maps.figures import Maps
 from segmentr.recipes.sites.pages import terms
@@ -129,10 +129,11 @@ def _findings(result: SitesResult) -> Iterator[Point]:
 def _actions(result: SitesResult) -> Iterator[Point]:
     sites = result.sites
     safe = sites.index[sites["win_rate"] >= terms.SAFE_WIN_RATE]
-    yield Point(
-        msg("Start the search at {site}", site=terms.site(result, (safe if len(safe) else sites.index)[0])),
-        msg("Visit, and check rent, access and premises: this study weighs demand and distance only."),
-    )
+    first = (safe if len(safe) else sites.index)[0]
+    advice = msg("Visit, and check rent, access and premises: this study weighs demand and distance only.")
+    if first != sites.index[0]:
+        advice = sentences(msg("It is the best site whose area holds under other assumptions."), advice)
+    yield Point(msg("Start the search at {site}", site=terms.site(result, first)), advice)
     doubtful = sites.index[sites["win_rate"] < terms.DOUBTFUL_WIN_RATE]
     if len(doubtful):
         yield Point(

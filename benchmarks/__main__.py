@@ -1,32 +1,12 @@
 """Time every case beside its peers, and print a Markdown table."""
 
 import argparse
-import importlib
 import multiprocessing
-import os
-import pkgutil
 import re
 import sys
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 
-from benchmarks import cases
-from benchmarks.harness import CASES, measure
-
-
-def load(areas):
-    for module in pkgutil.iter_modules(cases.__path__):
-        if not areas or module.name in areas:
-            importlib.import_module(f"{cases.__name__}.{module.name}")
-    return CASES
-
-
-def run(area, name, size, quick):
-    """Runs in a new process, whose temporary folder goes when it ends."""
-    with tempfile.TemporaryDirectory() as folder:
-        tempfile.tempdir = os.environ["TMPDIR"] = folder
-        chosen = next(case for case in load([area]) if (case.name, case.size) == (name, size))
-        return measure(chosen.build(chosen.argument), quick=quick)
+from benchmarks.harness import load, run
 
 
 def duration(seconds):

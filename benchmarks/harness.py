@@ -12,7 +12,9 @@ Each size runs in a process of its own. Quick mode leaves out the size `large` a
 """
 
 import gc
+import importlib
 import os
+import pkgutil
 import statistics
 import tempfile
 import threading
@@ -23,6 +25,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
+
+from benchmarks import cases
 
 # Rounds go on until this much time is spent, within these counts: more for quick work, where noise is worst.
 ENOUGH_SECONDS, FEWEST_ROUNDS, MOST_ROUNDS = 4.0, 3, 15
@@ -93,6 +97,21 @@ def public_data(name):
 def scratch(name):
     """A path for a generated input or an output. It is removed when the case ends."""
     return Path(tempfile.gettempdir(), name)
+
+
+def load(areas):
+    for module in pkgutil.iter_modules(cases.__path__):
+        if not areas or module.name in areas:
+            importlib.import_module(f"{cases.__name__}.{module.name}")
+    return CASES
+
+
+def run(area, name, size, quick):
+    """Runs in a new process, whose temporary folder goes when it ends."""
+    with tempfile.TemporaryDirectory() as folder:
+        tempfile.tempdir = os.environ["TMPDIR"] = folder
+        chosen = next(case for case in load([area]) if (case.name, case.size) == (name, size))
+        return measure(chosen.build(chosen.argument), quick=quick)
 
 
 def measure(race, *, quick):

@@ -7,6 +7,8 @@ import pandas as pd
 import segmentr as sg
 from benchmarks.harness import Peer, Race, case, scratch
 
+duckdb.sql("SET enable_progress_bar = false")
+
 
 def log_file(lines, suffix=".csv", customer="(customer + 100000)::VARCHAR"):
     """Two years of orders in date order, one line each, from a tenth as many customers, some much busier."""

@@ -74,15 +74,19 @@ def per_customer(lines: Lines, as_of: int, window_days: int | None) -> Lazy:
     )
 
 
-def per_day(lines: Lazy) -> Lazy:
-    """Per customer and day, the purchases made and the net amount. A refund stays on its own day."""
-    purchases = Lines(lines).orders().drop_nulls("bought")
+def per_day(lines: Lines) -> Lazy:
+    """Purchases and net amounts by customer and day, which may repeat. A refund stays on its own day."""
+    purchases = Lines(lines.grouped).orders().drop_nulls("bought")
     events = [
         purchases.select("customer", day="bought", purchases=nw.lit(1), amount=nw.lit(0.0, nw.Float64)),
-        lines.select("customer", "day", purchases=nw.lit(0), amount=amount),
+        lines.grouped.select("customer", "day", purchases=nw.lit(0), amount=amount),
     ]
     totals = [nw.col("purchases").sum().cast(nw.Int32), amount.sum()]
-    return nw.concat(events).group_by("customer", "day").agg(*totals)
+    days = nw.concat(events).group_by("customer", "day").agg(*totals)
+    if lines.alone is None:
+        return days
+    is_purchase = (amount > _SMALLEST_TOTAL).cast(nw.Int32)
+    return nw.concat([days, lines.alone.select("customer", "day", purchases=is_purchase, amount=amount)])
 
 
 def revised_later(lines: Lazy) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -23,13 +25,27 @@ class CustomerDays:
     purchases: NDArray[np.int32]
     amount: NDArray[np.float64]
 
+    @classmethod
+    def of(cls, events: pa.Table) -> CustomerDays:
+        """From rows of customer, day, purchases and amount, in any order and with repeats."""
+        from scipy.sparse import coo_array
+
+        customer, day = (events[name].to_numpy() for name in ("customer", "day"))
+        # A sparse matrix sorts and adds up in linear time. As one complex number, both sums take one pass.
+        both = np.empty(len(events), complex)
+        both.real, both.imag = events["amount"].to_numpy(), events["purchases"].to_numpy()
+        first_day = day.min()
+        days = coo_array((both, (customer, day - first_day))).tocsr()
+        del both
+        customers = np.repeat(np.arange(days.shape[0], dtype=np.int32), np.diff(days.indptr))
+        return cls(
+            customers, days.indices + first_day, days.data.imag.astype(np.int32), days.data.real.copy()
+        )
+
     def rewound(self, ids: pa.ChunkedArray, as_of: int, window_days: int | None) -> pa.Table:
         """What `figures.per_customer` gives for the buyers up to `as_of`, without going back to the lines."""
         # Days are sorted within a customer, so each figure is a difference of running totals at two cuts.
-        starts = np.flatnonzero(np.diff(self.customer, prepend=-1))
-        bought = np.append(self.day[self.purchases > 0], 0)
-        days_bought = np.append(0, np.cumsum(self.purchases > 0, dtype=np.int32))
-        purchases = np.append(0, np.cumsum(self.purchases, dtype=np.int32))
+        starts, bought, days_bought, purchases = self._running
 
         def cut(day: int) -> NDArray[np.intp]:
             return starts + np.add.reduceat(self.day <= day, starts, dtype=np.int32)
@@ -52,3 +68,13 @@ class CustomerDays:
             "recency": as_of - last,
         }
         return pa.table(figures).filter(figures["purchases"] > 0)
+
+    @cached_property
+    def _running(self) -> tuple[NDArray[Any], ...]:
+        """Each customer's first entry, the days with a purchase, and running counts of days and purchases."""
+        has_purchase = self.purchases > 0
+        counts = np.zeros((2, len(self.day) + 1), np.int32)
+        np.cumsum(has_purchase, dtype=np.int32, out=counts[0, 1:])
+        np.cumsum(self.purchases, dtype=np.int32, out=counts[1, 1:])
+        starts = np.flatnonzero(np.append(True, self.customer[1:] != self.customer[:-1]))
+        return starts, np.append(self.day[has_purchase], np.int32(0)), *counts

@@ -181,15 +181,18 @@ class OrderLog:
 
     def _fetch_days(self, ids: pa.ChunkedArray, known_on: int | None) -> CustomerDays:
         positions = pa.table({"customer": ids, "position": np.arange(len(ids), dtype=np.int32)})
-        numbered = self._screened.lines.join(self._backend.upload(positions), on="customer")
-        lines = self._backend.keep(numbered.select("order", "day", "amount", customer="position"))
+        known = self._backend.upload(positions)
+        numbered = self._lines.map(
+            lambda part: part.join(known, on="customer").select("order", "day", "amount", customer="position")
+        )
+        lines = replace(numbered, grouped=self._backend.keep(numbered.grouped))
         if known_on is None:
             days = figures.per_day(lines)
         else:
-            eras = (figures.day <= known_on, figures.day > known_on)
-            days = nw.concat([figures.per_day(lines.filter(era)) for era in eras])
-        table = days.sort("customer", "day").collect("pyarrow")
-        return CustomerDays(*(table[name].to_numpy() for name in ("customer", "day", "purchases", "amount")))
+            before = lines.map(lambda part: part.filter(figures.day <= known_on))
+            after = lines.map(lambda part: part.filter(figures.day > known_on))
+            days = nw.concat([figures.per_day(before), figures.per_day(after)])
+        return CustomerDays.of(days.collect("pyarrow").to_native())
 
     def _fetch(self, as_of: int, window_days: int | None) -> pa.Table:
         everyone = figures.per_customer(self._lines, as_of, window_days)

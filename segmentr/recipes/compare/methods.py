@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ from segmentr.messages import Text, msg
 _FOR_NUMBERS = ("kmeans", "kmedoids", "ward", "average", "hdbscan")
 _FOR_CATEGORIES = ("kprototypes", "kmedoids", "kmeans", "ward", "average")
 RESAMPLES = 10
+# Unasked, the quadratic methods take a sample of this size: they would otherwise be most of the wait.
+_USUAL_ROWS = 3_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Method:
     name: str
     words: Text
     algorithm: Algorithm
+    options: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +49,10 @@ class Run:
 
 def choose_methods(algorithms: Any, table: Encoded, distance: str | None) -> list[Method]:
     """The methods that the user listed, each checked against `distance`; or a varied few that suit it."""
-    if algorithms is None or (isinstance(algorithms, str) and algorithms == "all"):
+    is_usual = algorithms is None
+    if is_usual or (isinstance(algorithms, str) and algorithms == "all"):
         usual = _FOR_NUMBERS if all(each.kind == "numeric" for each in table.columns) else _FOR_CATEGORIES
-        names = usual if algorithms is None else ALGORITHMS
+        names = usual if is_usual else ALGORITHMS
         wanted = distance_name(distance)
         algorithms = [name for name in names if wanted in (None, *ALGORITHMS[name].distances)]
     if isinstance(algorithms, str):
@@ -68,7 +72,10 @@ def choose_methods(algorithms: Any, table: Encoded, distance: str | None) -> lis
         )
     for each in methods:
         pick_distance(distance, table, each.algorithm.distances, str(each.words))
-    return methods
+    sampled = {"max_rows": _USUAL_ROWS}
+    return [
+        replace(each, options=sampled) if is_usual and each.algorithm.max_rows else each for each in methods
+    ]
 
 
 def _numbered(algorithm: Algorithm, use: int) -> Method:
@@ -86,7 +93,7 @@ def run_method(
 
     def fit(rows: Encoded) -> Clustering:
         count = k if method.algorithm.takes_k else None
-        return cluster(rows, method.algorithm, count, distance=distance, random_state=seed)
+        return cluster(rows, method.algorithm, count, distance=distance, random_state=seed, **method.options)
 
     found = fit(table)
     labels = found.labels[judge.rows]

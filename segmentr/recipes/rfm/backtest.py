@@ -62,12 +62,14 @@ class Backtest:
         )
 
 
-def backtest(plan: Plan, log: OrderLog, horizon_days: int) -> Backtest:
+def backtest(plan: Plan, log: OrderLog, history: History, horizon_days: int) -> Backtest:
+    """`history` is the whole log's. It is made anew if later refunds have changed what was a purchase."""
     as_of = log.as_of - dt.timedelta(horizon_days)
     day = (as_of - log.first_day).days
     then = plan.fit_log(log, as_of)
     places = then.model.assign(then.model.measures(then.figures))
-    history = History.of(log, known_on=as_of)
+    if (days := log.days(known_on=as_of)) is not log.days():
+        history = History.of(days, log)
     said = forecast(history, day, horizon_days)
     bought, spend = history.after(day, horizon_days, said.known)
 

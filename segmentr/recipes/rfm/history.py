@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime as dt
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from segmentr.core.arrays import Floats, Mask
-from segmentr.io.orders import OrderLog
+from segmentr.io.orders import CustomerDays, OrderLog
 from segmentr.io.orders.dates import day_number
 
 #: How fast the past fades. Four months ranked customers best on every log tried; one month shows momentum.
@@ -65,9 +64,8 @@ class History:
     purchases: csr_array
 
     @classmethod
-    def of(cls, log: OrderLog, known_on: dt.date | None = None) -> History:
-        """`known_on` keeps later refunds from changing what counted as a purchase up to that day."""
-        days, first_day = log.days(known_on), day_number(log.first_day)
+    def of(cls, days: CustomerDays, log: OrderLog) -> History:
+        first_day = day_number(log.first_day)
         n_days = day_number(log.as_of) - first_day + 1
         n_customers = int(days.customer[-1]) + 1
 
@@ -76,7 +74,8 @@ class History:
             columns = days.day[rows] - first_day
             return csr_array((days.amount[rows], columns, starts.astype(np.int32)), (n_customers, n_days))
 
-        return cls(matrix(slice(None)), matrix(days.purchases > 0))
+        spend = matrix(slice(None))
+        return cls(spend, spend if days.purchases.all() else matrix(days.purchases > 0))
 
     def sample(self, day: int, most: int) -> History:
         """An even sample of the customers known on `day`, which later customers cannot alter."""
@@ -158,7 +157,8 @@ class History:
 
     @cached_property
     def _gross(self) -> csr_array:
-        return self._per_purchase(np.maximum(self.purchases.data, 0))
+        amounts = self.purchases.data
+        return self._per_purchase(amounts if amounts.min() >= 0 else np.maximum(amounts, 0))
 
     @cached_property
     def _gross_squared(self) -> csr_array:
@@ -167,9 +167,10 @@ class History:
     @cached_property
     def _habit(self) -> csr_array:
         """Each purchase counts in full only if the one before was at least a burst's length earlier."""
-        gaps = np.diff(self.purchases.indices, prepend=np.int32(0))
+        gaps = self.purchases.indices.copy()
+        gaps[1:] -= self.purchases.indices[:-1]
         gaps[self.purchases.indptr[:-1]] = _BURST_DAYS
-        return self._per_purchase(np.minimum(gaps, _BURST_DAYS) / _BURST_DAYS)
+        return self._per_purchase(np.minimum(gaps, _BURST_DAYS, out=gaps) / _BURST_DAYS)
 
     def _per_purchase(self, values: NDArray[np.float64]) -> csr_array:
         return csr_array((values, self.purchases.indices, self.purchases.indptr), self.purchases.shape)

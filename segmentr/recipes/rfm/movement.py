@@ -63,7 +63,10 @@ def migration(model: RFMModel, log: OrderLog, start: dt.date, end: dt.date) -> M
 
     names = list(dict.fromkeys([*model.segments, str(NOT_YET)]))
     before, revenue_before = np.full(len(later), len(names) - 1), np.zeros(len(later))
-    before[known], revenue_before[known] = model.assign(model.measures(earlier)), earlier["monetary"]
+    before[known], revenue_before[known] = (
+        model.assign(model.measures(earlier)),
+        earlier["monetary"].to_numpy(),
+    )
     pairs = before * len(names) + model.assign(model.measures(later))
     counts = np.bincount(pairs)
     seen = np.flatnonzero(counts)
@@ -73,7 +76,7 @@ def migration(model: RFMModel, log: OrderLog, start: dt.date, end: dt.date) -> M
             "after": pd.Categorical.from_codes(seen % len(names), names).remove_unused_categories(),
             "customers": counts[seen],
             "revenue_before": np.bincount(pairs, revenue_before)[seen],
-            "revenue_after": np.bincount(pairs, later["monetary"])[seen],
+            "revenue_after": np.bincount(pairs, later["monetary"].to_numpy())[seen],
         }
     )
     flows["revenue_change"] = flows["revenue_after"] - flows["revenue_before"]

@@ -133,9 +133,7 @@ class RFMResult(Result):
         horizon = self._horizon(horizon_days)
         log = self._log_for(self.why_no_forecast(horizon))
         day = (log.as_of - log.first_day).days
-        return self._once(
-            ("forecast", horizon), "Forecasting", lambda: forecast(History.of(log), day, horizon)
-        )
+        return self._once(("forecast", horizon), "Forecasting", lambda: forecast(self._history, day, horizon))
 
     def backtest(self, horizon_days: int | None = None) -> Backtest:
         """Refit as of one horizon ago, on nothing later, and compare with what customers then did.
@@ -147,7 +145,9 @@ class RFMResult(Result):
         """
         horizon = self._horizon(horizon_days)
         log = self._log_for(self.why_no_backtest(horizon))
-        return self._once(("backtest", horizon), "Back-testing", lambda: backtest(self.plan, log, horizon))
+        return self._once(
+            ("backtest", horizon), "Back-testing", lambda: backtest(self.plan, log, self._history, horizon)
+        )
 
     def migration(
         self, start: str | dt.date | None = None, end: str | dt.date | None = None
@@ -235,6 +235,11 @@ class RFMResult(Result):
             )
             segments = segments.join(self.at_stake()[["p_buy", "expected_revenue"]])
         return {"customers": customers, "segments": segments}
+
+    @cached_property
+    def _history(self) -> History:
+        log = self._log_for()
+        return History.of(log.days(), log)
 
     @cached_property
     def _span_days(self) -> int:

@@ -101,7 +101,7 @@ def _stats(result: RFMResult) -> Iterator[Stat]:
 
 def _findings(result: RFMResult, leader: pd.Series | None) -> Iterator[Point]:
     """Findings that the data supports, the most useful first."""
-    customers = result.customers
+    customers = result.customers.reset_index(drop=True)  # Selecting by a mask would copy the ids.
     if leader is not None:
         yield Point(
             msg(

@@ -122,7 +122,7 @@ class Wording(string.Formatter):
 
     def series(self, items: Iterable[Text]) -> str:
         """A, B, C: for languages whose "and" joins only nouns."""
-        return lists.format_list([self.text(item) for item in items], "standard-narrow", self.lang)
+        return self.text(msg(", ")).join(map(self.text, items))
 
     def count(self, value: float) -> str:
         """A whole number with separators: 4,338."""

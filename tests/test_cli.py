@@ -60,6 +60,14 @@ def test_rfm_then_score_then_profile(run, samples, tmp_path):
     assert "Champions" in out
 
 
+def test_the_demo_makes_three_reports_from_its_own_samples(run, tmp_path):
+    code, out, _ = run("demo")
+    reports = [line.split()[1] for line in out.splitlines()[:3]]
+    assert code == 0
+    assert sorted(tmp_path / report for report in reports) == sorted(tmp_path.glob("*/*/report.html"))
+    assert run(*out.rpartition("Try: segmentr")[2].split())[0] == 0
+
+
 def test_where_keeps_any_of_a_columns_values(run, samples):
     options = ["--where", "channel=App", "--where", "channel=store", "--k", "3", "--features", "age,income"]
     assert run("personas", samples / "customers.csv", *options, "--out", "out")[0] == 0

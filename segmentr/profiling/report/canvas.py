@@ -24,6 +24,10 @@ Spec: TypeAlias = dict[str, Any]
 WIDE_PX, NARROW_PX = 820, 400
 # A label further than this from its mark is tied to it by a line.
 _LEADER_PX = 8
+# Once names cover this share of a plot, their lines cross too often to follow.
+_CROWDED = 0.25
+# An axis and its title take this much room under a plot.
+_FOOT_PX = 50
 
 
 @dataclass(frozen=True)
@@ -141,10 +145,18 @@ def direct_labels(
     avoid: Sequence[Box] = (),
     inks: Sequence[str] = (),
 ) -> list[Spec]:
-    """Layers that name each mark beside it, with a line to any label that had to move away."""
-    texts = [labels.wrap(text, min(170, size[0] * 0.42)) for text in texts]
+    """Layers that name each mark beside it, with a line to any label that had to move away.
+
+    Names that would crowd the plot are listed beneath it, and the marks are numbered.
+    """
+    key: list[Spec] = []
+    shown = [labels.wrap(text, min(170, size[0] * 0.42)) for text in texts]
+    boxes = labels.place(shown, around, size, avoid=avoid)
+    if not all(boxes) or sum(box.width * box.height for box in boxes if box) > _CROWDED * size[0] * size[1]:
+        shown, key = [str(number) for number in range(1, len(texts) + 1)], _numbered_key(texts, size)
+        boxes = labels.place(shown, around, size, avoid=avoid)
     written, leaders = [], []
-    for text, mark, box in zip(texts, around, labels.place(texts, around, size, avoid=avoid), strict=True):
+    for text, mark, box in zip(shown, around, boxes, strict=True):
         box = box or mark
         written.append((box.x, box.y, text))
         end_x = np.clip(mark.x, box.x - box.width / 2, box.x + box.width / 2)
@@ -155,7 +167,16 @@ def direct_labels(
             x, y = mark.x + (end_x - mark.x) * rim, mark.y + (end_y - mark.y) * rim
             leaders.append((x, y, end_x, end_y))
     inked = pd.DataFrame(written, columns=["x", "y", "text"]).assign(ink=list(inks) or INK)
-    return [shapes(leaders, "rule", stroke=GREY), *words(inked, halo=True, fill=own("ink"))]
+    return [shapes(leaders, "rule", stroke=GREY), *words(inked, halo=True, fill=own("ink")), *key]
+
+
+def _numbered_key(texts: Sequence[str], size: tuple[float, float]) -> list[Spec]:
+    rows, top = [], size[1] + _FOOT_PX
+    for number, text in enumerate(texts, 1):
+        entry = labels.wrap(f"{number}. {text}", size[0])
+        rows.append((0.0, top + labels.text_height(entry) / 2, entry))
+        top += labels.text_height(entry) + 3
+    return words(rows, align="left")
 
 
 def shapes(rows: pd.DataFrame | Sequence[tuple[float, float, float, float]], mark: str, **look: Any) -> Spec:

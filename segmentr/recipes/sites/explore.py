@@ -36,7 +36,7 @@ def interactive_map(result: SitesResult, tiles: str | None, attribution: str | N
     try:
         import folium
     except ImportError:
-        raise InputError("explore() needs folium: pip install 'segmentr[explore]'.") from None
+        raise InputError("explore() needs the explore extra: pip install folium") from None
     try:
         canvas = folium.Map(tiles=tiles, attr=attribution, control_scale=True, prefer_canvas=True)
     except ValueError:

@@ -125,7 +125,7 @@ class SitesResult(Result):
         return {"sites": self.sites} | {name: table for name, table in found.items() if len(table)}
 
     def explore(self, tiles: str | None = None, attribution: str | None = None) -> Any:
-        """An interactive map, for a notebook or its own ``.save("map.html")``. Needs ``segmentr[explore]``.
+        """An interactive map, for a notebook or its own ``.save("map.html")``. Needs the explore extra.
 
         Parameters
         ----------

@@ -87,13 +87,6 @@ def case(name, **sizes):
     return register
 
 
-def public_data(name):
-    """A file in the folder of public data sets."""
-    if "SEGMENTR_TEST_DATA" not in os.environ:
-        raise FileNotFoundError("needs SEGMENTR_TEST_DATA")
-    return Path(os.environ["SEGMENTR_TEST_DATA"], name)
-
-
 def scratch(name):
     """A path for a generated input or an output. It is removed when the case ends."""
     return Path(tempfile.gettempdir(), name)

@@ -3,14 +3,13 @@
 Run as ``python -m benchmarks.accuracy.or_library`` with SEGMENTR_TEST_DATA set.
 """
 
-import os
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
+from benchmarks.data import public_data
 from segmentr.core.location.candidates import Study
 from segmentr.core.location.demand import Places, RoadDemand
 from segmentr.core.location.goals import Median
@@ -43,7 +42,7 @@ def solve_problem(roads, n_sites):
 
 
 def main():
-    folder = Path(os.environ["SEGMENTR_TEST_DATA"]) / "places" / "orlib_pmed"
+    folder = public_data("places/orlib_pmed")
     print("problem  nodes  sites  optimum    found   excess  method     stated gap  seconds")
     excesses, proven = [], 0
     for name, optimum in published_optima(folder).items():

@@ -17,7 +17,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import segmentr as sg
 from benchmarks.accuracy.planted import CLOUDS, cloud, grid, planted
-from benchmarks.harness import public_data
+from benchmarks.data import public_data
 
 HEART_CODES = ["sex", "cp", "fbs", "restecg", "exng", "slp", "thall"]
 AUSTRALIAN_CODES = [0, 3, 4, 5, 7, 8, 10, 11]

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import segmentr as sg
-from benchmarks.harness import public_data
+from benchmarks.data import public_data
 
 HORIZON_DAYS = 90
 LOGS = ("Online Retail", "CDNOW", "Complete Journey")

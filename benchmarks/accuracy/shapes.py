@@ -3,12 +3,12 @@
 SEGMENTR_TEST_DATA=... python -m benchmarks.accuracy.shapes
 """
 
-import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.data import public_data
 from segmentr.core import ALGORITHMS, agreement, choose_k, cluster
 
 # Sets of round clusters: an index built on distances to centres has no right answer on the others.
@@ -41,7 +41,7 @@ def markdown(table):
 
 
 def main():
-    data = Path(os.environ["SEGMENTR_TEST_DATA"])
+    data = public_data()
     names = sorted(path.name.removesuffix(".data.gz") for path in data.glob("shapes/*/*.data.gz"))
     scores = pd.DataFrame({name: method_scores(*load(data, name)) for name in names}).T
     scores.loc["mean"] = scores.mean()

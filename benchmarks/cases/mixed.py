@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.harness import Peer, Race, case, public_data
+from benchmarks.data import public_data
+from benchmarks.harness import Peer, Race, case
 from segmentr import core
 
 

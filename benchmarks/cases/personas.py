@@ -5,7 +5,8 @@ import pandas as pd
 
 import segmentr as sg
 from benchmarks.accuracy.planted import planted
-from benchmarks.harness import Peer, Race, case, public_data, scratch
+from benchmarks.data import public_data
+from benchmarks.harness import Peer, Race, case, scratch
 
 FAULTS = ("skew", "outliers", "unequal")
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 import segmentr as sg
-from benchmarks.harness import Peer, Race, case, public_data, scratch
+from benchmarks.data import public_data
+from benchmarks.harness import Peer, Race, case, scratch
 from segmentr.core.geo.sphere import EARTH_RADIUS_KM, chord, distance_km, unit_vectors
 
 UBER = "places/uber-raw-data-apr14.csv.gz"

@@ -147,6 +147,6 @@ def _receipt(table: EngineTable) -> Receipt:
     counts = table.frame.with_columns(wanted=table.wanted.cast(nw.Int32)).select(
         nw.len(), nw.col("wanted").sum()
     )
-    rows, matching = map(int, counts.collect("pyarrow").row(0))
+    rows, matching = map(int, counts.collect("pyarrow").rows()[0])
     receipt = Receipt(table.name, rows, choices=table.choices)
     return receipt.setting_aside("where", WHERE_REASON, rows - matching)

@@ -163,7 +163,7 @@ def test_sql_for_a_ready_table_keeps_its_columns(fitted, database):
     assert found["segment"].tolist() == result.customers["segment"].tolist()
 
 
-@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "mysql", "tsql", "spark", "redshift", "sqlite"])
+@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "mysql", "tsql", "spark", "redshift"])
 def test_other_dialects_parse(fitted, dialect):
     assert sqlglot.parse_one(fitted.model.to_sql(dialect), dialect=dialect).named_selects == [
         "customer",

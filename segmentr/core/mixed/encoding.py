@@ -264,7 +264,7 @@ def _factorize(cells: Any, name: Hashable) -> tuple[Indices, list[Value]]:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return cells.array.codes, cells.dtype.categories.tolist()
     try:
-        codes, found = pd.factorize(getattr(cells, "array", cells))
+        codes, found = pd.factorize(cells)
     except TypeError as error:
         raise InputError(f"Column {name!r} must hold one plain value per cell ({error}).") from error
     return codes, [each.item() if isinstance(each, np.number | np.bool_) else each for each in found.tolist()]

@@ -143,7 +143,7 @@ class OrderLog:
             return receipt
         others = self._backend.upload(pa.table({"customer": self._only_credited}))
         lines = self._backend.keep(self._screened.lines.join(others, on="customer", how="semi"))
-        rows, worth = lines.select(rows=nw.len(), worth=figures.amount.sum()).collect("pyarrow").row(0)
+        rows, worth = lines.select(rows=nw.len(), worth=figures.amount.sum()).collect("pyarrow").rows()[0]
         why = msg("customers with no purchase, only refunds or free items")
         return receipt.setting_aside("no_purchase", why, rows, worth, self._backend.examples(lines))
 

@@ -16,6 +16,8 @@ both = pytest.mark.parametrize("estimator", [KPrototypes, KMedoids])
     expected_failed_checks=lambda _: {
         "check_sample_weight_equivalence_on_dense_data": "Starts are drawn by row, so repeating and "
         "shuffling rows changes them, as in KMeans. test_weights_equal_repeated_rows compares the optima.",
+        "check_sample_weight_equivalence_on_sparse_data": "Sparse input is refused, but scikit-learn 1.6 "
+        "runs this check regardless.",
     },
 )
 def test_follows_scikit_learn(estimator, check):

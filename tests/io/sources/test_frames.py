@@ -20,7 +20,7 @@ COLUMNS = {"id": ["007", "NA"], "amount": ["1.234,50", "2,00"], "day": [datetime
         pl.DataFrame,
         pl.LazyFrame,
         pa.table,
-        lambda columns: duckdb.connect().from_arrow(pa.table(columns)),
+        lambda columns: duckdb.from_arrow(pa.table(columns)),
     ],
     ids=["pandas", "Polars", "lazy Polars", "Arrow", "DuckDB"],
 )
@@ -74,7 +74,7 @@ def test_a_named_index_is_a_column_and_stays_the_index():
 def test_a_large_parquet_file_reads_as_its_frame(tmp_path, zone):
     frame = pd.DataFrame(
         {
-            "at": pd.date_range("2024-03-01 23:30", periods=10_001, freq="D", tz=zone),
+            "at": pd.date_range("2024-03-01 23:30", periods=10_001, freq="h", tz=zone),
             "wait": pd.Timedelta(hours=36),
             "plan": pd.Categorical(["a"] * 10_001),
         }

@@ -100,7 +100,9 @@ def test_text_totals_refunds_and_filters_are_read_as_in_a_file(engine):
     assert tallies(found.receipt) == tallies(expected.receipt)
     assert found.columns == expected.columns
     assert found.customers()["monetary"].sum() == sum(1000.5 + n for n in range(1, 15)) - 2.5
-    assert found.days().amount.tolist() == expected.days().amount.tolist()
+    assert [days.amount.tolist() for days in found.days()] == [
+        days.amount.tolist() for days in expected.days()
+    ]
 
 
 def test_a_saved_rfm_model_scores_spark_in_place(spark, orders, tmp_path):

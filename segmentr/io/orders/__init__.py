@@ -2,7 +2,15 @@
 
 from segmentr.io.orders.columns import OrderColumns
 from segmentr.io.orders.figures import COMEBACK_DAYS
-from segmentr.io.orders.history import CustomerDays
+from segmentr.io.orders.history import CustomerDays, DayBlocks
 from segmentr.io.orders.log import OrderLog, open_log, read_orders
 
-__all__ = ["COMEBACK_DAYS", "CustomerDays", "OrderColumns", "OrderLog", "open_log", "read_orders"]
+__all__ = [
+    "COMEBACK_DAYS",
+    "CustomerDays",
+    "DayBlocks",
+    "OrderColumns",
+    "OrderLog",
+    "open_log",
+    "read_orders",
+]

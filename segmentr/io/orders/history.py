@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,13 +13,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from segmentr.io.orders.figures import COMEBACK_DAYS, MONEY_PLACES
+from segmentr.io.sources.parts import Scratch
 
 
 @dataclass(frozen=True)
 class CustomerDays:
     """One entry per customer and day with any line, sorted by customer and then day."""
 
-    #: Positions in the index of `OrderLog.customers()`.
+    #: Numbered from 0, in the order of `OrderLog.customers()`.
     customer: NDArray[np.int32]
     #: Days since 1 January 1970.
     day: NDArray[np.int32]
@@ -41,6 +44,9 @@ class CustomerDays:
         return cls(
             customers, days.indices + first_day, days.data.imag.astype(np.int32), days.data.real.copy()
         )
+
+    def __len__(self) -> int:
+        return int(self.customer[-1]) + 1
 
     def rewound(self, ids: pa.ChunkedArray, as_of: int, window_days: int | None) -> pa.Table:
         """What `figures.per_customer` gives for the buyers up to `as_of`, without going back to the lines."""
@@ -78,3 +84,32 @@ class CustomerDays:
         np.cumsum(self.purchases, dtype=np.int32, out=counts[1, 1:])
         starts = np.flatnonzero(np.append(True, self.customer[1:] != self.customer[:-1]))
         return starts, np.append(self.day[has_purchase], np.int32(0)), *counts
+
+
+class DayBlocks:
+    """The days of one run of customers after another. Blocks `on_disk` are read back one at a time."""
+
+    def __init__(self, blocks: Iterable[CustomerDays], on_disk: bool) -> None:
+        self.on_disk, self._scratch = on_disk, Scratch()
+        self._held = [] if on_disk else list(blocks)
+        self._files = [self._saved(days) for days in blocks] if on_disk else []
+
+    def __iter__(self) -> Iterator[CustomerDays]:
+        yield from self._held
+        for path in self._files:
+            with path.open("rb") as file:
+                yield CustomerDays(*(np.load(file) for _ in fields(CustomerDays)))
+
+    def rewound(self, ids: pa.ChunkedArray, as_of: int, window_days: int | None) -> pa.Table:
+        """`CustomerDays.rewound` for all the blocks."""
+        parts = []
+        for days in self:
+            parts.append(days.rewound(ids[: len(days)], as_of, window_days))
+            ids = ids[len(days) :]
+        return pa.concat_tables(parts)
+
+    def _saved(self, days: CustomerDays) -> Path:
+        with (path := self._scratch.new_file()).open("wb") as file:
+            for field in fields(days):
+                np.save(file, getattr(days, field.name))
+        return path

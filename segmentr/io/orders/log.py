@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from typing import Unpack
 
 import narwhals as nw
@@ -20,7 +21,7 @@ from segmentr.io.orders import figures
 from segmentr.io.orders.backends import Backend, Embedded, Remote
 from segmentr.io.orders.columns import OrderColumns, find_columns
 from segmentr.io.orders.dates import Day, day_date, day_number, parse_day
-from segmentr.io.orders.history import CustomerDays
+from segmentr.io.orders.history import CustomerDays, DayBlocks
 from segmentr.io.orders.repeats import net_amounts
 from segmentr.io.orders.screening import Screened, screen
 from segmentr.io.receipt import Receipt
@@ -28,6 +29,8 @@ from segmentr.io.sources import ReadOptions, Source
 from segmentr.messages import msg
 
 _SECONDS_A_DAY = 86_400
+# Working on this many purchases takes about a gigabyte. A longer log is taken in blocks of customers.
+_BLOCK_PURCHASES = 12_000_000
 
 
 def open_log(
@@ -124,7 +127,7 @@ class OrderLog:
         everyone = figures.per_customer(self._lines, as_of, self._window(as_of, window_days))
         return everyone.drop_nulls("last_purchase").with_columns(tenure=as_of - nw.col("first_purchase"))
 
-    def days(self, known_on: date | None = None) -> CustomerDays:
+    def days(self, known_on: date | None = None) -> DayBlocks:
         """Each customer's purchases and net amount, day by day. It is computed on the first call.
 
         With `known_on`, what was a purchase on that day stays one, though refunded in full later. Where that
@@ -133,7 +136,7 @@ class OrderLog:
         if known_on is None or not self._revised_later:
             return self._days
         last = day_number(known_on)
-        return self._fetch_days(_buyers(self._fetch(last, None))["customer"], last)
+        return self._fetch_blocks(_buyers(self._fetch(last, None)), last)
 
     @cached_property
     def receipt(self) -> Receipt:
@@ -149,11 +152,15 @@ class OrderLog:
 
     @property
     def _ids(self) -> pa.ChunkedArray:
-        return self._at_the_end(next(iter(self._latest), None))["customer"]
+        return self._all_buyers["customer"]
+
+    @property
+    def _all_buyers(self) -> pa.Table:
+        return self._at_the_end(next(iter(self._latest), None))
 
     @cached_property
-    def _days(self) -> CustomerDays:
-        return self._fetch_days(self._ids, None)
+    def _days(self) -> DayBlocks:
+        return self._fetch_blocks(self._all_buyers, None)
 
     @cached_property
     def _revised_later(self) -> bool:
@@ -178,6 +185,12 @@ class OrderLog:
             self._only_credited = everyone["customer"].filter(everyone["last_purchase"].is_null())
             self._latest[window_days] = _buyers(everyone)
         return self._latest[window_days]
+
+    def _fetch_blocks(self, buyers: pa.Table, known_on: int | None) -> DayBlocks:
+        block = buyers["purchases"].to_numpy().cumsum() // _BLOCK_PURCHASES
+        edges = [0, *np.flatnonzero(np.diff(block)) + 1, len(buyers)]
+        runs = (buyers["customer"][start:stop] for start, stop in pairwise(edges))
+        return DayBlocks((self._fetch_days(ids, known_on) for ids in runs), on_disk=len(edges) > 2)
 
     def _fetch_days(self, ids: pa.ChunkedArray, known_on: int | None) -> CustomerDays:
         positions = pa.table({"customer": ids, "position": np.arange(len(ids), dtype=np.int32)})

@@ -91,7 +91,6 @@ def cohort_period(log: OrderLog) -> Period:
 
 def cohorts(log: OrderLog, period: Period) -> pd.DataFrame:
     """Customers by the period of their first purchase, and the share who bought in each later one."""
-    days = log.days()
     first_day, as_of = day_number(log.first_day), day_number(log.as_of)
     # The day after the last shows which period is still incomplete.
     calendar = np.arange(first_day, as_of + 2).astype("datetime64[D]").astype("datetime64[M]")
@@ -100,14 +99,15 @@ def cohorts(log: OrderLog, period: Period) -> pd.DataFrame:
     period_of -= origin
     n_periods = period_of[-1] + 1
 
-    bought = days.purchases > 0
-    customer, when = days.customer[bought], period_of[days.day[bought] - first_day]
-    is_first = np.diff(customer, prepend=-1) > 0
-    once = is_first | (np.diff(when, prepend=-1) > 0)
-    cohort = when[is_first][customer[once]]
-    active = np.bincount(cohort * n_periods + when[once] - cohort, minlength=n_periods**2).reshape(
-        n_periods, -1
-    )
+    active = np.zeros((n_periods, n_periods), np.int64)
+    for days in log.days():
+        bought = days.purchases > 0
+        customer, when = days.customer[bought], period_of[days.day[bought] - first_day]
+        is_first = np.diff(customer, prepend=-1) > 0
+        once = is_first | (np.diff(when, prepend=-1) > 0)
+        cohort = when[is_first][customer[once]]
+        cells = cohort * n_periods + when[once] - cohort
+        active += np.bincount(cells, minlength=active.size).reshape(active.shape)
 
     sizes, ages = active[:, 0], np.arange(n_periods)
     complete = ages[:, None] + ages < n_periods - 1

@@ -60,7 +60,7 @@ def test_a_later_refund_on_the_same_order_does_not_reach_back(read, figures):
     )
     assert figures(log) == {"b": (60, 1, 30)}
     assert figures(log, as_of=date(2024, 2, 1)) == {"a": (31, 1, 100), "b": (31, 1, 50)}
-    days = log.days(known_on=date(2024, 2, 1))
+    (days,) = log.days(known_on=date(2024, 2, 1))
     assert (days.customer.tolist(), days.purchases.tolist()) == ([0, 0, 1, 1], [1, 0, 1, 0])
     assert days.amount.tolist() == [100, -100, 50, -20]
 
@@ -184,7 +184,7 @@ def test_any_day_and_window_equal_a_count_by_hand(monkeypatch, refunds_on_orders
         rows = found[["recency", "frequency", "monetary", "first_purchase", "earlier_purchase"]].itertuples()
         assert {customer: tuple(rest) for customer, *rest in rows} == by_hand(lines, as_of, window_days)
         assert found.index.is_monotonic_increasing
-    days, customers = log.days(), log.customers()
+    (days,), customers = log.days(), log.customers()
     assert np.bincount(days.customer, days.purchases).tolist() == customers["frequency"].tolist()
     assert (np.diff(days.customer.astype(int) * 100_000 + days.day) > 0).all()
 

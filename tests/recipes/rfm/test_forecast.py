@@ -95,3 +95,23 @@ def test_a_short_history_is_stated_plainly(shop):
     for ask in (short.forecast, short.backtest):
         with pytest.raises(sg.InputError, match=r"too short .* the log has 40"):
             ask()
+
+
+@pytest.mark.parametrize("refunded_later", [False, True])
+def test_a_log_taken_in_blocks_gives_the_same_evidence(monkeypatch, refunded_later):
+    orders = sg.datasets.orders(400).query("amount > 0")
+    if refunded_later:
+        refunds = orders[:600].assign(amount=-orders["amount"], order_date=orders["order_date"].max())
+        orders = pd.concat([orders, refunds])
+
+    def evidence():
+        result = sg.rfm(orders)
+        tables = [result.forecast(), result.backtest().segments, result.migration().flows, result.cohorts()]
+        return len(list(result.log.days())), tables
+
+    blocks, whole = evidence()
+    monkeypatch.setattr("segmentr.io.orders.log._BLOCK_PURCHASES", 700)
+    more_blocks, in_blocks = evidence()
+    assert blocks == 1 < more_blocks
+    for found, expected in zip(in_blocks, whole, strict=True):
+        pd.testing.assert_frame_equal(found, expected)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from segmentr.messages import Message, msg
 from segmentr.profiling.report.appendix import method_section
 from segmentr.profiling.report.document import Point, Section
-from segmentr.recipes.rfm.history import HALF_LIFE_DAYS
+from segmentr.recipes.rfm.ledger import HALF_LIFE_DAYS
 
 if TYPE_CHECKING:
     from segmentr.recipes.rfm.result import RFMResult

@@ -91,7 +91,7 @@ def demo(
     **options: Any,
 ) -> None:
     """Make three reports from sample data, offline."""
-    report = {"client": "A sample shop", "currency": "GBP"} | _report_options(options)
+    report = {"client": "Sample Shop", "currency": "GBP"} | _report_options(options)
     data = sg.datasets.save_samples(out / "data")
     studies: dict[str, Callable[[], Any]] = {
         "rfm": lambda: sg.rfm(data / "orders.csv"),

@@ -10,14 +10,14 @@ from benchmarks.harness import Peer, Race, case, scratch
 duckdb.sql("SET enable_progress_bar = false")
 
 
-def log_file(lines, suffix=".csv", customer="(customer + 100000)::VARCHAR"):
-    """Two years of orders in date order, one line each, from a tenth as many customers, some much busier."""
+def log_file(lines, suffix=".csv", customer="(customer + 100000)::VARCHAR", each=10):
+    """Two years of one-line orders in date order: on average `each` for a customer, but some have far more."""
     path = scratch(f"orders{suffix}")
     duckdb.sql(f"""COPY (
         SELECT 10000000 + line AS order_id, {customer} AS customer_id,
             DATE '2023-01-01' + (line * 730 // {lines})::INTEGER AS order_date,
             (1 + hash(line, 2) % 20000) / 100 AS amount
-        FROM (SELECT range AS line, floor({lines // 10} * (hash(range) / 2 ** 64) ** 1.5)::BIGINT AS customer
+        FROM (SELECT range AS line, floor({lines // each} * (hash(range) / 2 ** 64) ** 1.5)::BIGINT AS customer
             FROM range({lines}))
     ) TO '{path}'""")
     return path
@@ -70,6 +70,22 @@ def rfm_past_memory(lines):
         return f"{customers:,} customers"
 
     return Race(lambda: sg.rfm(path), check=check)
+
+
+@case("rfm with all that save writes, past memory", large=100_000_000)
+def rfm_saved_past_memory(lines):
+    path = log_file(lines, each=50)
+
+    def ours():
+        result = sg.rfm(path)
+        result.save(scratch("out"))
+        return result
+
+    def check(result, _):
+        assert result.customers["frequency"].sum() == lines
+        return f"{len(result.customers):,} customers"
+
+    return Race(ours, check=check)
 
 
 @case("rfm, xlsx", small=5_000, large=500_000)

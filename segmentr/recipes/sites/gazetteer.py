@@ -50,24 +50,24 @@ def local_names(rows: pd.DataFrame) -> list[Message]:
     return [msg("{place_name}", place_name=name, place_name_zh=chinese or name) for name, chinese in pairs]
 
 
-def place_names(lat: ArrayLike, lon: ArrayLike, radius_km: float = 0.0) -> list[Message]:
+def place_names(lat: ArrayLike, lon: ArrayLike, radius_km: ArrayLike = 0.0) -> list[Message]:
     """A distinct name for each point, given in WGS84 degrees. Earlier points get the plainer names."""
     points = sphere.unit_vectors(lat, lon).reshape(-1, 3)
     population = places()["population"].to_numpy()
     chords, nearest = _tree().query(points, k=3)
     is_local = (population[nearest] < _CITY_PEOPLE) & (chords <= sphere.chord(_TOWN_KM))
     chosen = nearest[np.arange(len(points)), is_local.argmax(axis=1)]
-    if radius_km >= _TOWN_KM:
-        for row, nearby in enumerate(_tree().query_ball_point(points, sphere.chord(radius_km * 0.6))):
-            if nearby:
-                chosen[row] = nearby[population[nearby].argmax()]
+    radii = np.broadcast_to(radius_km, len(points))
+    for row in np.flatnonzero(radii >= _TOWN_KM):
+        if nearby := _tree().query_ball_point(points[row], sphere.chord(radii[row] * 0.6)):
+            chosen[row] = nearby[population[nearby].argmax()]
     anchors = _tree().data[chosen]
     east, north = (sphere.displaced(anchors, *step) - anchors for step in ((1.0, 0.0), (0.0, 1.0)))
     away = points - anchors
     octants = np.round(np.arctan2((away * east).sum(axis=1), (away * north).sum(axis=1)) / (np.pi / 4))
 
     names, seen = [], Counter[str]()
-    near_km = np.maximum(np.where(population[chosen] < _CITY_PEOPLE, _NEAR_KM, _TOWN_KM), radius_km)
+    near_km = np.maximum(np.where(population[chosen] < _CITY_PEOPLE, _NEAR_KM, _TOWN_KM), radii)
     distances = sphere.distance_km(points, anchors)
     for place, km, near, octant in zip(
         local_names(places().iloc[chosen]), distances, near_km, octants, strict=True
@@ -76,7 +76,7 @@ def place_names(lat: ArrayLike, lon: ArrayLike, radius_km: float = 0.0) -> list[
         rounded = max(0.1, round(km, 1 if km < 3 else 0))
         choices = [
             (msg("near {place}", place=place), near),
-            (msg("{direction} of {place}", direction=way, place=place), max(_TOWN_KM, radius_km)),
+            (msg("{direction} of {place}", direction=way, place=place), max(_TOWN_KM, near)),
             (
                 msg("{distance:km} {direction} of {place}", distance=rounded, direction=way, place=place),
                 np.inf,

@@ -84,7 +84,9 @@ class Options:
                 "Replace it with how far customers really travel.",
                 n=self.n_sites,
             )
-            usual = km if isinstance(demand, RoadDemand) else float(np.clip(km, *_DERIVED_KM))
+            # The distance objective also places depots, whose catchments have no usual size.
+            is_free = isinstance(demand, RoadDemand) or self.objective == "distance"
+            usual = km if is_free else float(np.clip(km, *_DERIVED_KM))
             if usual != km or not trip_km:
                 km = usual
                 reason = msg(

@@ -65,9 +65,8 @@ class Tables:
 
         site_km, site = nearest(found.middles, chosen.vectors)
         demand = summed(weight)
-        table = pd.DataFrame(
-            {"name": self._plain(place_names(*lat_lon(found.middles), found.eps_km))}
-        ).assign(
+        names = place_names(*lat_lon(found.middles), np.maximum(found.extent_km / 2, found.eps_km))
+        table = pd.DataFrame({"name": self._plain(names)}).assign(
             demand=demand,
             share=demand / ground.demand.weight.sum(),
             people=summed(ground.people[inside]),

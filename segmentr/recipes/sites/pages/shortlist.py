@@ -25,6 +25,8 @@ from segmentr.recipes.sites.result import SitesResult
 # Each page has a map; more would take the report past its size.
 _MOST_PAGES = 12
 _MOST_DETAIL_ROWS = 6
+# Under a Huff model a site takes something from far-off stores. Less than this share of it is not listed.
+_TRACE = 0.001
 
 
 def ranking(result: SitesResult) -> Section:
@@ -127,6 +129,7 @@ def _rings(result: SitesResult, rank: int, rings: pd.DataFrame) -> Table:
 
 def _transfers(result: SitesResult, rank: int) -> Table:
     taken = result.transfers[result.transfers["rank"] == rank].head(_MOST_DETAIL_ROWS // 2)
+    taken = taken[taken["demand"] >= _TRACE * result.sites.at[rank, "served"]]
     frame = taken.assign(title=[terms.title(result, name) for name in taken["store_name"]])
     columns = [Column("title", msg("Store")), Column("demand", msg("Demand"), "number")]
     return Table(f"taken_{rank}", msg("The stores that it takes most from"), frame, columns)

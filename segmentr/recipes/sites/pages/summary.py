@@ -39,8 +39,8 @@ def _headline(result: SitesResult) -> Message:
         )  # fmt: skip
     if result.objective == "distance":
         return plural(
-            "One site would be {after:km} from demand, on average",
-            "{n:count} sites would put demand {after:km} from the nearest, on average",
+            "With one site, the average distance to it would be {after:km}",
+            "With {n:count} sites, the average distance to the nearest would be {after:km}",
             n=n, after=curve.at[n, "mean_km"],
         )  # fmt: skip
     if len(result.stores):
@@ -71,7 +71,7 @@ def _stats(result: SitesResult) -> Stats:
     else:
         stats.append(Stat(sites["new_demand"].sum(), "number", msg("demand newly in reach"), of_all))
     if len(result.stores):
-        stats.append(Stat(sites["taken"].sum(), "number", msg("moves from existing stores")))
+        stats.append(Stat(sites["taken"].sum(), "number", msg("demand taken from existing stores")))
     else:
         stats.append(
             Stat(
@@ -81,6 +81,20 @@ def _stats(result: SitesResult) -> Stats:
     return Stats(stats)
 
 
+def _first_gain(result: SitesResult) -> Message:
+    """What the first site does, in the terms of the objective."""
+    if result.objective == "distance":
+        return msg("It alone makes the average distance {after:km}.", after=result.returns.at[1, "mean_km"])
+    share = result.sites["gain"].iloc[0] / result.total_demand
+    if result.objective == "share":
+        return msg("It wins a further {share:percent} of all demand.", share=share)
+    return msg(
+        "It brings {share:percent} of all demand newly within {radius:km}.",
+        share=share,
+        radius=result.radius_km,
+    )
+
+
 def _findings(result: SitesResult) -> Iterator[Point]:
     sites = result.sites
     best = sites.index[0]
@@ -88,11 +102,7 @@ def _findings(result: SitesResult) -> Iterator[Point]:
         msg("{site:capital} adds the most", site=terms.site(result, best))
         if len(sites) > 1
         else msg("The best position is {site}", site=terms.site(result, best)),
-        msg(
-            "It brings {share:percent} of all demand newly within {radius:km}.",
-            share=sites.at[best, "new_demand"] / result.total_demand,
-            radius=result.radius_km,
-        ),
+        _first_gain(result),
     )
     if len(result.stores) and (served := sites["served"].sum()):
         moved = sites["taken"].sum() / served
@@ -100,7 +110,7 @@ def _findings(result: SitesResult) -> Iterator[Point]:
             msg("{share:percent} of the new sites' demand comes from existing stores", share=moved)
             if moved
             else msg("No demand moves from existing stores"),
-            msg("The rest is demand that no store serves today.") if 0 < moved < 1 else "",
+            msg("The rest is demand that none of them serves today.") if 0 < moved < 1 else "",
         )
     # With no store to start from, the first site's saving in travel is not measured against anything.
     is_comparable = result.objective != "distance" or len(result.stores)

@@ -11,13 +11,14 @@ duckdb.sql("SET enable_progress_bar = false")
 
 
 def log_file(lines, suffix=".csv", customer="(customer + 100000)::VARCHAR", each=10):
-    """Two years of one-line orders in date order: on average `each` for a customer, but some have far more."""
+    """Two years of one-line orders in date order: about `each` a customer, though some have far more."""
     path = scratch(f"orders{suffix}")
     duckdb.sql(f"""COPY (
         SELECT 10000000 + line AS order_id, {customer} AS customer_id,
             DATE '2023-01-01' + (line * 730 // {lines})::INTEGER AS order_date,
             (1 + hash(line, 2) % 20000) / 100 AS amount
-        FROM (SELECT range AS line, floor({lines // each} * (hash(range) / 2 ** 64) ** 1.5)::BIGINT AS customer
+        FROM (SELECT range AS line,
+            floor({lines // each} * (hash(range) / 2 ** 64) ** 1.5)::BIGINT AS customer
             FROM range({lines}))
     ) TO '{path}'""")
     return path

@@ -36,6 +36,8 @@ from segmentr.recipes.compare.result import CompareResult
 
 # Two groups, each large enough to describe.
 FEWEST_ROWS = 2 * SMALLEST_GROUP
+# Choosing k takes about a hundred fits, and for a small k four starts rank them as ten would.
+_FEWEST_STARTS = 4
 
 
 def compare(
@@ -179,7 +181,8 @@ def _settle_k(k: Any, table: Encoded, distance: str | None, seed: int) -> tuple[
     method = "kprototypes" if distance_name(distance) in (None, "euclidean", "sqeuclidean") else "kmedoids"
 
     def fit(rows: Encoded, count: int) -> Labels:
-        return cluster(rows, method, count, distance=distance, random_state=seed).labels
+        starts = max(_FEWEST_STARTS, count // 3)
+        return cluster(rows, method, count, distance=distance, random_state=seed, n_init=starts).labels
 
     smallest = max(tables.SMALLEST_SHARE, SMALLEST_GROUP / len(table))
     choice = choose_k(

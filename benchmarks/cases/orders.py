@@ -65,7 +65,7 @@ def rfm_past_memory(lines):
     def check(ours, _):
         customers, total = duckdb.sql(
             f"SELECT count(DISTINCT customer_id), sum(amount) FROM '{path}'"
-        ).fetchone()
+        ).fetchall()[0]
         assert len(ours.customers) == customers
         assert np.isclose(ours.customers["monetary"].sum(), total)
         return f"{customers:,} customers"

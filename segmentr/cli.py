@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import re
@@ -171,8 +172,9 @@ def _in_flags(message: str) -> str:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends with a short message and exit code 2."""
-    # Imports make many objects that all stay, so frequent collections only cost time.
+    # Imports make many objects that all stay, so frequent collections, and the last one, only cost time.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A console that lacks a character must not lose the run.

@@ -21,3 +21,10 @@ def mixed_blobs(blobs):
     frame.loc[::29, "x"] = np.nan
     frame.loc[5::31, "shop"] = None
     return frame, groups
+
+
+@pytest.fixture(autouse=True)
+def every_estimator_check(request, monkeypatch):
+    """Without this variable, scikit-learn skips its array API check."""
+    if "check" in request.fixturenames:
+        monkeypatch.setenv("SCIPY_ARRAY_API", "1")

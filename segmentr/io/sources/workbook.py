@@ -98,11 +98,11 @@ def _sheet(
         }
         if fold(wanted) not in known:
             raise unknown_name("sheet", wanted, names)
-        return workbook.get_sheet_by_name(known[fold(wanted)]), ()
+        return workbook.get_sheet_by_name(known[fold(wanted)], load_merged_cells=False), ()
     visible = [each.name for each in worksheets if each.visible == SheetVisibleEnum.Visible] or names
     if not visible:
         raise InputError(f"{name} has no worksheet. Export it again.")
-    sheets = [workbook.get_sheet_by_name(each) for each in visible]
+    sheets = [workbook.get_sheet_by_name(each, load_merged_cells=False) for each in visible]
     largest = max(sheet.height * sheet.width for sheet in sheets)
     rivals = [sheet for sheet in sheets if _DWARFS * sheet.height * sheet.width >= largest]
     tables = [sheet for sheet in rivals if sheet.width > 1] or rivals[:1]

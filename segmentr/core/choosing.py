@@ -29,8 +29,8 @@ INDEX_NAMES: dict[str, Text] = {
 }
 # The search goes on to the next of these while the clusters are still getting better separated.
 _LARGEST_KS = (10, 20, 40)
-# Five of each steady the ranking of k; more change only the figures' last digit.
-_REFERENCES = 5
+# So few of each steady the ranking of k; more change only the figures' last digit.
+_REFERENCES = 4
 _RESAMPLES = 5
 _RUNNERS_UP = 2
 # Stabilities closer than this differ by chance alone.

@@ -24,7 +24,7 @@ _FOR_NUMBERS = ("kmeans", "kmedoids", "ward", "average", "hdbscan")
 _FOR_CATEGORIES = ("kprototypes", "kmedoids", "kmeans", "ward", "average")
 RESAMPLES = 10
 # Unasked, the quadratic methods take a sample of this size: they would otherwise be most of the wait.
-_USUAL_ROWS = 3_000
+_USUAL_ROWS = 2_000
 
 
 @dataclass(frozen=True)

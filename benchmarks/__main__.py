@@ -6,7 +6,7 @@ import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from benchmarks.harness import load, run
+from benchmarks.harness import load, quick_cases, run
 
 
 def duration(seconds):
@@ -23,14 +23,14 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="run the cases whose 'name size' it matches")
     parser.add_argument("--area", action="append", help="only this module of benchmarks/cases")
-    parser.add_argument("--quick", action="store_true", help="no large sizes and no slow peers")
+    parser.add_argument("--quick", action="store_true", help="one size of each case, and no slow peers")
     parser.add_argument("--list", action="store_true", help="only list the cases")
     options = parser.parse_args()
     failures = 0
     print("| Work | Size | Time | Extra memory | Our speed against peers | Check |\n" + "|---" * 6 + "|")
-    for case in load(options.area):
-        wanted = re.search(options.pattern, f"{case.name} {case.size}", re.IGNORECASE)
-        if not wanted or (options.quick and case.size == "large"):
+    cases = load(options.area)
+    for case in quick_cases(cases) if options.quick else cases:
+        if not re.search(options.pattern, f"{case.name} {case.size}", re.IGNORECASE):
             continue
         size = f"{case.argument:,}" if isinstance(case.argument, int) else case.size
         if options.list:

@@ -8,7 +8,8 @@ A case is a function that builds its input, untimed, and returns a `Race`::
         peer = Peer("gower", lambda: gower.gower_matrix(table), target=200)
         return Race(lambda: core.gower_matrix(table), [peer], check=same_matrix)
 
-Each size runs in a process of its own. Quick mode leaves out the size `large` and the slow peers.
+Each size runs in a process of its own. Quick mode takes each case's usual size alone (or, without one,
+its first that is not large), leaves out the slow peers, and times long work once.
 """
 
 import gc
@@ -99,6 +100,14 @@ def load(areas):
     return CASES
 
 
+def quick_cases(cases):
+    chosen = {}
+    for each in cases:
+        if each.size == "usual" or (each.name not in chosen and each.size != "large"):
+            chosen[each.name] = each
+    return list(chosen.values())
+
+
 def run(area, name, size, quick):
     """Runs in a new process, whose temporary folder goes when it ends."""
     with tempfile.TemporaryDirectory() as folder:
@@ -123,9 +132,11 @@ def measure(race, *, quick):
     del ours, results
     runners = {name: run for name, run in runners.items() if times[name][0] < LONG_SECONDS}
     one_round = sum(times[name][0] for name in runners) or 1.0
-    rounds = int(ENOUGH_SECONDS / (4 if quick else 1) / one_round)
-    times |= {name: [] for name in runners}
-    for _ in range(min(MOST_ROUNDS, max(1 if quick else FEWEST_ROUNDS, rounds))):
+    rounds = (
+        int(ENOUGH_SECONDS / 8 / one_round) if quick else max(FEWEST_ROUNDS, int(ENOUGH_SECONDS / one_round))
+    )
+    times |= {name: [] for name in runners if rounds}
+    for _ in range(min(MOST_ROUNDS, rounds)):
         for name, run in runners.items():
             times[name].append(_timed(run)[0])
     medians = {name: statistics.median(seconds) for name, seconds in times.items()}

@@ -29,7 +29,7 @@ INDEX_NAMES: dict[str, Text] = {
 }
 # The search goes on to the next of these while the clusters are still getting better separated.
 _LARGEST_KS = (10, 20, 40)
-# So few of each steady the ranking of k; more change only the figures' last digit.
+# Each is one more fit for every k, so there are only enough to rank the ks.
 _REFERENCES = 4
 _RESAMPLES = 5
 _RUNNERS_UP = 2

@@ -14,6 +14,7 @@ from segmentr.core.geo.sphere import KM_PER_DEGREE, unit_vectors
 from segmentr.errors import InputError
 from segmentr.messages import Wording
 from segmentr.profiling.report.document import SMALLEST_GROUP
+from segmentr.recipes.sites.maps.hexagons import holds_enough
 from segmentr.recipes.sites.shapes import discs
 
 if TYPE_CHECKING:
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 
 # A browser stays responsive with this many shapes in a layer.
 _MOST_SHAPES = 4_000
-# Cells grow until those that may be shown hold this share of the people, or are this many degrees tall.
-_ENOUGH_SHOWN, _TALLEST = 0.8, 10.0
+# Cells grow no taller than this many degrees.
+_TALLEST = 10.0
 _SHADES = ("#dbe7f3", "#a9c6e2", "#6fa0cd", "#3b76b0", "#174a80")
 _SITE, _STORE, _COMPETITOR, _OUTLINE = "#c8500a", "#1b2733", "#7a4fa3", "#52606d"
 _BADGE = (
@@ -84,7 +85,7 @@ def _cells(points: pd.DataFrame, radius_km: float) -> GeoDataFrame:
         keys = [np.floor(points["lat"] / height), np.floor(points["lon"] / (height * stretch))]
         cells = points[["weight", "people"]].groupby(keys).sum()
         shown = cells[cells["people"] >= SMALLEST_GROUP].nlargest(_MOST_SHAPES, "weight")
-        if shown["people"].sum() >= _ENOUGH_SHOWN * cells["people"].sum() or height >= _TALLEST:
+        if holds_enough(shown, cells) or height >= _TALLEST:
             break
         height *= 2
     row, column = (shown.index.get_level_values(level).to_numpy() for level in (0, 1))

@@ -20,6 +20,11 @@ _PX2_PER_CELL = 200
 SHADES = 5
 
 
+def holds_enough(shown: pd.DataFrame, cells: pd.DataFrame) -> bool:
+    """Whether the `shown` among `cells` have enough of the people for the cells to stop growing."""
+    return shown["people"].sum() >= _ENOUGH_SHOWN * cells["people"].sum()
+
+
 @dataclass(frozen=True)
 class Hexagons:
     """`cells` has each shown hexagon's pixel `x` and `y`, `people`, `weight` and `served` weight."""
@@ -37,10 +42,7 @@ class Hexagons:
             x, y = _centres(pixels["x"].to_numpy() + 0.5, pixels["y"].to_numpy() + 0.5, half_width, half_side)
             cells = _summed(x, y, pixels)
             shown = cells[(cells["people"] >= SMALLEST_GROUP) & (cells["weight"] > 0)]
-            if (
-                len(shown) <= area_px / _PX2_PER_CELL
-                and shown["people"].sum() >= _ENOUGH_SHOWN * cells["people"].sum()
-            ):
+            if len(shown) <= area_px / _PX2_PER_CELL and holds_enough(shown, cells):
                 break
         return cls(shown, half_width, half_side)
 
